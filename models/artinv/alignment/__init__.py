@@ -1,0 +1,1 @@
+"""From the files that aligners and people write to timed ARPAbet phones."""

@@ -1,0 +1,147 @@
+"""Decoders that yield a file's sound block by block, knowing its format by content alone."""
+
+import io
+import struct
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+import soundfile
+
+from artinv.errors import InputError, NotAudioError
+from artinv.timebase import Floats
+
+Block = tuple[int, Floats]  # sample rate; (samples, channels), full scale at 1
+BLOCK_VALUES = 2**18
+# Only containers that hold their own sound: no playlist, and nothing that names another file.
+_CONTAINERS = "matroska,webm,mov,mp4,mp3,ogg,flac,aac,wav,w64,aiff,caf,amr,nistsphere"
+_SIMPLE_SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"NIST", b"FORM", b".snd")
+
+
+def decode(file: IO[bytes]) -> Iterator[Block]:
+    """Uncompressed formats go to libsndfile, which starts fastest; the rest go to FFmpeg."""
+    head = file.read(4096)
+    file.seek(0)
+    if not head:
+        raise InputError("empty_audio", "The audio file is empty. Send the recording itself.")
+    if head.startswith(_SIMPLE_SIGNATURES) and not _length_unknown(head):
+        try:
+            return _with_libsndfile(soundfile.SoundFile(file))
+        except soundfile.LibsndfileError:  # such as MP3 inside a WAV header
+            file.seek(0)
+    return _with_ffmpeg(file, to_the_end=_length_unknown(head))
+
+
+def _length_unknown(head: bytes) -> bool:
+    """Whether this is a WAV whose recorder never came back to write the length of its data."""
+    offset = 12
+    while head.startswith(b"RIFF") and offset + 8 <= len(head):
+        name, size = struct.unpack_from("<4sI", head, offset)
+        if name == b"data":
+            return bool(size == 0)  # libsndfile reads to the end past a size that is too large
+        offset += 8 + size + size % 2
+    return False
+
+
+def _with_libsndfile(sound: soundfile.SoundFile) -> Iterator[Block]:
+    with sound:
+        size = max(BLOCK_VALUES // sound.channels, 1)
+        while len(block := sound.read(size, dtype="float32", always_2d=True)):
+            yield sound.samplerate, block
+
+
+class _Bytes(io.RawIOBase):
+    """A file with no name for FFmpeg to guess from, where a wild seek is an end and no error."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        return self._file.read(size)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origin = (0, self._file.tell(), self._size)[whence]
+        return self._file.seek(min(max(origin + offset, 0), self._size))
+
+
+def _as_floats(frame: Any) -> Floats:
+    # Read from the planes, as PyAV's own conversion does not take every format and layout.
+    codes = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
+    kind = np.dtype(codes[frame.format.packed.name])
+    channels = frame.layout.nb_channels
+    if frame.format.is_planar:
+        if channels >= 8:
+            raise InputError(
+                "too_many_channels", "Compressed audio may have up to 7 channels. Send a WAV."
+            )
+        values = np.column_stack([np.frombuffer(p, kind, frame.samples) for p in frame.planes])
+    else:
+        values = np.frombuffer(frame.planes[0], kind, frame.samples * channels)
+    floats = values.reshape(-1, channels).astype(np.float32)
+    if kind.kind == "f":
+        return floats
+    return np.asarray(floats / np.float32(2 ** (8 * kind.itemsize - 1)) - (kind.kind == "u"))
+
+
+def _with_ffmpeg(file: IO[bytes], *, to_the_end: bool) -> Iterator[Block]:
+    import av  # 30 MB and 50 ms that a WAV need not pay
+
+    options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+    if to_the_end:
+        options["ignore_length"] = "1"
+    try:
+        container = av.open(_Bytes(file), "r", options=options, metadata_errors="ignore")
+    except (av.FFmpegError, EOFError):
+        raise NotAudioError(
+            "not_audio",
+            "The file is not audio in a format that we read, or its header is damaged. Send WAV, "
+            "FLAC, Ogg, MP3, WebM, M4A or NIST SPHERE.",
+        ) from None
+    with container:
+        if not container.streams.audio or container.streams.audio[0].codec_context is None:
+            raise NotAudioError("not_audio", "The file has no sound track that we read. Send WAV.")
+        try:
+            yield from _in_blocks(_frames(container))
+        except av.FFmpegError:
+            raise InputError(
+                "damaged_audio", "The audio is damaged partway through. Record or export it again."
+            ) from None
+
+
+def _frames(container: Any) -> Iterator[Block]:
+    """FFmpeg drops the encoder's delay where the file states it. A cut-off last packet is an end."""
+    import av
+
+    failure = None
+    for packet in container.demux(container.streams.audio[0]):
+        if failure and packet.size:
+            raise failure
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError as error:
+            failure = error
+            continue
+        for frame in frames:
+            yield frame.sample_rate, _as_floats(frame)
+
+
+def _in_blocks(frames: Iterator[Block]) -> Iterator[Block]:
+    """Codec frames last a few ms, too short to be worth a pass through the resampler."""
+    held: list[Floats] = []
+    form, size = (0, 0), 0
+    for rate, frame in frames:
+        if held and (size >= BLOCK_VALUES or form != (rate, frame.shape[1])):
+            yield form[0], np.concatenate(held)
+            held, size = [], 0
+        form, size = (rate, frame.shape[1]), size + frame.size
+        held.append(frame)
+    if size:
+        yield form[0], np.concatenate(held)

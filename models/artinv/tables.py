@@ -1,0 +1,58 @@
+"""Text and tables as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from bs4.dammit import UnicodeDammit
+
+from artinv.errors import InputError
+
+Row = tuple[int, list[str]]  # line number, cells
+_NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_SNIFFED_LINES = 200
+
+
+def decode_text(data: bytes) -> str:
+    """By its byte-order mark, else as UTF-8, else as Windows-1252."""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def number(cell: str) -> float | None:
+    """A cell's value, with a decimal point or comma; None if it is not a number."""
+    cell = cell.replace("−", "-")
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def _split(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == " ":
+        yield from enumerate(map(str.split, lines), start=1)
+        return
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(
+            "malformed_table", f"Line {reader.line_num} cannot be read: {error}. Check its quotes."
+        ) from None
+
+
+def read_rows(text: str) -> Iterator[Row]:
+    """The rows that are not empty, split by the delimiter that brings out the most numbers."""
+    lines = io.StringIO(text, newline=None)
+    sample = [line[:4096] for line in islice(filter(str.strip, lines), _SNIFFED_LINES)]
+
+    def numeric_rows(delimiter: str) -> tuple[int, int]:
+        counts = [
+            sum(number(cell) is not None for cell in cells[:4]) if len(cells) > 1 else 0
+            for _, cells in _split(iter(sample), delimiter)
+        ]
+        return sum(count >= 2 for count in counts), sum(count >= 1 for count in counts)
+
+    # Of equals the first wins: a comma is as likely to be a decimal mark, and a space padding.
+    delimiter = max(("\t", ";", "|", ",", " "), key=numeric_rows)
+    lines.seek(0)
+    return (row for row in _split(lines, delimiter) if any(row[1]))
