@@ -1,0 +1,75 @@
+"""From a device's samples to training targets: gaps, low-pass, resampling, silence and drift."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import interpolate, ndimage, signal
+
+from artinv.timebase import HOP, Booleans, Floats, frame_count, frame_times
+
+LOW_PASS_HZ = 20.0
+LONGEST_BRIDGED_GAP = 0.05  # s; a longer loss stays NaN, and nothing is trained on it
+SPEECH_RANGE_DB = 30.0
+DRIFT_BANDWIDTH = 0.15
+FEWEST_FOR_DRIFT = 20  # utterances; with fewer, their means tell of the sentences, not the sensors
+
+
+def _long_gaps(lost: Booleans, longest: int) -> Booleans:
+    gaps, _ = ndimage.label(lost)
+    return np.asarray(lost & (np.bincount(gaps)[gaps] > longest))
+
+
+def to_frames(times: Floats, values: Floats, n_frames: int) -> Floats:
+    """(samples, channels) at the device's rate as (n_frames, channels); NaN where unknown."""
+    rate = (len(times) - 1) / (times[-1] - times[0])
+    instants = frame_times(n_frames)
+    recorded = (instants >= times[0] - 0.5 / rate) & (instants <= times[-1] + 0.5 / rate)
+    low_pass = signal.butter(5, min(LOW_PASS_HZ, 0.45 * rate), fs=rate, output="sos")
+    frames = np.full((n_frames, values.shape[1]), np.nan, np.float32)
+    for column, channel in enumerate(values.T):
+        lost = ~np.isfinite(channel)
+        if lost.all():
+            continue
+        bridged = np.interp(times, times[~lost], channel[~lost])
+        smooth = signal.sosfiltfilt(low_pass, bridged, padlen=min(len(times) - 1, int(rate / 4)))
+        unknown = _long_gaps(lost, round(LONGEST_BRIDGED_GAP * rate))
+        known = recorded & (np.interp(instants, times, unknown) == 0)
+        frames[known, column] = interpolate.CubicSpline(times, smooth)(instants[known])
+    return frames
+
+
+def speech_span(samples: Floats) -> slice:
+    """From the first to the last frame within 30 dB of the recording's peak."""
+    power = ndimage.uniform_filter1d(np.square(samples - samples.mean()), 2 * HOP)[::HOP]
+    loud = np.flatnonzero(power >= power.max() * 10 ** (-SPEECH_RANGE_DB / 10))
+    return slice(int(loud[0]), min(int(loud[-1]) + 1, frame_count(len(samples))))
+
+
+def drift(means: Floats) -> Floats:
+    """The slow part of (utterances, channels) means in recording order, about their own mean."""
+    slow = np.zeros_like(means)
+    low_pass = signal.butter(2, DRIFT_BANDWIDTH, output="sos")
+    for column, channel in enumerate(means.T):
+        known = np.isfinite(channel)
+        if known.sum() >= FEWEST_FOR_DRIFT:
+            centred = channel[known] - channel[known].mean()
+            slow[known, column] = signal.sosfiltfilt(low_pass, centred, padtype="even")
+    return slow
+
+
+def known_mean(values: Floats) -> Floats:
+    """Each column's mean over the values that are known; NaN, and no warning, if none is."""
+    known = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.where(known, values, 0).sum(axis=0, dtype=float) / known.sum(axis=0))
+
+
+def standardise(positions: Sequence[Floats]) -> tuple[list[Floats], Floats, Floats]:
+    """One speaker's utterances, in recording order, as z-scores with no drift; mean and spread."""
+    slow = drift(np.array([known_mean(frames) for frames in positions])).astype(np.float32)
+    steady = np.concatenate([frames - shift for frames, shift in zip(positions, slow, strict=True)])
+    mean = known_mean(steady)
+    steady -= mean
+    spread = np.sqrt(known_mean(np.square(steady)))
+    steady /= spread
+    return np.split(steady, np.cumsum([len(frames) for frames in positions])[:-1]), mean, spread

@@ -1,0 +1,1 @@
+"""Readers for speech corpora, with and without articulography."""

@@ -1,0 +1,197 @@
+"""A folder of speech with articulography, in any layout that we know, as clean utterances."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
+from pathlib import Path
+
+import numpy as np
+
+from artinv.alignment.reader import read_alignment
+from artinv.alignment.records import Alignment
+from artinv.audio.recording import Recording, read_audio
+from artinv.errors import ArtinvError
+from artinv.pairing import AUDIO_SUFFIXES, visible_files
+from artinv.timebase import Floats, frame_count
+from artinv_training import cleanup
+from artinv_training.corpora.devices import READERS, mview_signals, read_columns
+from artinv_training.corpora.sensors import MAP_FILE, SensorMap, read_map, to_channels
+from artinv_training.errors import CorpusError
+from artinv_training.parallel import parallel_map
+
+LABEL_SUFFIXES = (".textgrid", ".lab", ".phn")
+LONGEST_MISMATCH = 1.0  # s between the lengths of a recording and its articulography
+FEWEST_FRAMES = 10
+WIDEST_MOVEMENT = 150.0  # mm that a sensor can be from its median; farther, it has come loose
+# MOCHA and HPRC put the speaker first in each file's name.
+_SPEAKER_IN_NAME = re.compile(r"([fm][a-z]{3}\d)_\d{3}|([FM]\d\d)_B\d\d_S\d\d_R\d\d_[NF]")
+
+
+@dataclass(frozen=True)
+class Utterance:
+    speaker: str
+    audio: Path
+    layout: str
+    positions: Floats = field(repr=False)  # (frames, CHANNELS); NaN if lost or in edge silence
+    lost_share: float  # of the samples of the channels that it has
+    labels: Alignment | None = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.audio.stem
+
+
+@dataclass(frozen=True)
+class Corpus:
+    utterances: list[Utterance]
+    problems: list[str]  # what was skipped, and why
+    unpaired: list[Path]
+
+
+@dataclass(frozen=True)
+class _Files:
+    speaker: str
+    audio: Path
+    articulography: Path
+    labels: Path | None
+    sensor_map: SensorMap
+
+
+def load_audio(path: Path) -> Recording:
+    """A sound file, or the sound inside an MVIEW file."""
+    if path.suffix.lower() != ".mat":
+        return read_audio(path)
+    if (audio := mview_signals(path).get("audio")) is None:
+        raise CorpusError("It has no AUDIO entry.")
+    return read_audio(np.asarray(audio["SIGNAL"]), sample_rate=int(audio["SRATE"]))
+
+
+def by_speaker(utterances: Sequence[Utterance]) -> dict[str, list[Utterance]]:
+    speakers = defaultdict(list)
+    for utterance in utterances:
+        speakers[utterance.speaker].append(utterance)
+    return dict(speakers)
+
+
+def _labels(files: _Files, recording: Recording) -> Alignment | None:
+    source: Path | list[tuple[float, float, str]] | None = files.labels
+    if source is None and files.audio.suffix.lower() == ".mat":
+        phones = mview_signals(files.audio)["audio"].get("PHONES", ())
+        source = [(*phone["OFFS"], phone["LABEL"]) for phone in phones]
+    if not source:
+        return None
+    found = read_alignment(source, recording.duration, source_rate=recording.source_rate)
+    return found if isinstance(found, Alignment) else None
+
+
+def _positions(times: Floats, values: Floats, recording: Recording) -> Floats:
+    steps = np.diff(times)
+    if len(times) < FEWEST_FRAMES or not (steps > 0).all():
+        raise CorpusError("It has too few samples, or times that are missing or out of order.")
+    if abs(times[-1] - recording.duration) > LONGEST_MISMATCH:
+        raise CorpusError(f"It lasts {times[-1]:.2f} s, but its audio {recording.duration:.2f} s.")
+    if np.ptp(recording.samples) == 0:
+        raise CorpusError("Its audio is silent.")
+    if steps.max() > 1.75 * np.median(steps):  # dropped rows become lost samples
+        usual = steps[steps <= 1.75 * np.median(steps)].mean()
+        rows = np.append(0, np.cumsum(np.maximum(np.rint(steps / usual), 1))).astype(int)
+        filled = np.full((rows[-1] + 1, values.shape[1]), np.nan)
+        filled[rows] = values
+        times, values = np.interp(np.arange(len(filled)), rows, times), filled
+    for channel in values.T:
+        known = channel[np.isfinite(channel)]
+        if len(known) and np.abs(known - np.median(known)).max() > WIDEST_MOVEMENT:
+            raise CorpusError("A sensor moves more than 15 cm: it came loose, or is not in mm.")
+        if len(known) and np.ptp(known) == 0:  # a dead sensor
+            channel[:] = np.nan
+    frames = cleanup.to_frames(times, values, frame_count(len(recording.samples)))
+    speech = cleanup.speech_span(recording.samples)
+    frames[: speech.start] = frames[speech.stop :] = np.nan
+    if np.isfinite(frames).any(axis=1).sum() < FEWEST_FRAMES:
+        raise CorpusError("It has almost no samples while there is speech.")
+    return frames
+
+
+def _read_utterance(files: _Files) -> tuple[Utterance | None, str | None]:
+    """The utterance, and what was wrong with it."""
+    at_fault = files.articulography
+    try:
+        columns = read_columns(files.articulography)
+        times, values = to_channels(columns, files.sensor_map)
+        at_fault = files.audio
+        recording = load_audio(files.audio)
+        at_fault = files.articulography
+        positions = _positions(times, values, recording)
+    except (ArtinvError, OSError) as error:
+        return None, f"Skipped {at_fault}: {error}"
+    lost = ~np.isfinite(values)
+    lost_share = float(lost[:, ~lost.all(axis=0)].mean())
+    utterance = Utterance(files.speaker, files.audio, columns.layout, positions, lost_share, None)
+    try:
+        return replace(utterance, labels=_labels(files, recording)), None
+    except ArtinvError as error:
+        return utterance, f"Left out the labels of {files.audio}: {error}"
+
+
+def _shared_depth(first: Path, second: Path) -> int:
+    return len(Path(os.path.commonpath([first.parent, second.parent])).parts)
+
+
+def _nearest(path: Path, others: Sequence[Path], rivals: Sequence[Path]) -> Path | None:
+    """The nearest of `others` in the tree, unless it is as near to a rival in another folder."""
+    best = max(others, key=lambda other: _shared_depth(path, other), default=None)
+    elsewhere = (rival for rival in rivals if rival.parent != path.parent)
+    if best and any(_shared_depth(rival, best) >= _shared_depth(path, best) for rival in elsewhere):
+        return None
+    return best
+
+
+def _natural_order(path: Path) -> list[str]:
+    return [part.zfill(12) for part in re.split(r"(\d+)", str(path))]
+
+
+def _find_files(root: Path) -> tuple[list[_Files], list[Path]]:
+    """Files pair by stem; they may lie in sibling folders, as mngu0's and Carstens's do."""
+    by_stem = defaultdict(list)
+    maps = {}
+    for path in visible_files(root):
+        by_stem[path.stem.lower()].append(path)
+        if path.name.lower() == MAP_FILE:
+            maps[path.parent] = read_map(path)
+    found, unpaired = [], []
+    for paths in by_stem.values():
+        sounds = [p for p in paths if p.suffix.lower() in AUDIO_SUFFIXES]
+        tracks = [p for suffix in READERS for p in paths if p.suffix.lower() == suffix]
+        labels = [p for suffix in LABEL_SUFFIXES for p in paths if p.suffix.lower() == suffix]
+        for track in tracks:
+            audio = _nearest(track, sounds, tracks) or (track if track.suffix == ".mat" else None)
+            if audio is None:
+                unpaired.append(track)
+                continue
+            sounds = [sound for sound in sounds if sound != audio]
+            folder = Path(os.path.commonpath([track.parent, audio.parent]))
+            named = _SPEAKER_IN_NAME.fullmatch(track.stem)
+            place = folder.relative_to(root).as_posix() if folder != root else root.name
+            speaker = (named[1] or named[2]) if named else place
+            sensor_map = next((maps[p] for p in track.parents if p in maps), SensorMap())
+            found.append(_Files(speaker, audio, track, _nearest(track, labels, tracks), sensor_map))
+        unpaired += sounds
+    return sorted(found, key=lambda files: _natural_order(files.audio)), unpaired
+
+
+def read_corpus(root: Path, only: Sequence[str] = (), exclude: Sequence[str] = ()) -> Corpus:
+    """`only` and `exclude` are shell patterns on a speaker, a file's stem or `speaker/stem`."""
+    if not root.is_dir():
+        raise CorpusError(f"{root} is not a folder. Give the folder that holds the corpus.")
+
+    def matches(files: _Files, patterns: Sequence[str]) -> bool:
+        names = (files.speaker, files.audio.stem, f"{files.speaker}/{files.audio.stem}")
+        return any(fnmatch(name, pattern) for name in names for pattern in patterns)
+
+    found, unpaired = _find_files(root.resolve())
+    chosen = [f for f in found if (not only or matches(f, only)) and not matches(f, exclude)]
+    results = list(parallel_map(_read_utterance, chosen, "Reading"))
+    return Corpus([u for u, _ in results if u], [p for _, p in results if p], unpaired)

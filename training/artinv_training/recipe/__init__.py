@@ -1,0 +1,1 @@
+"""The recipe that rebuilds the packaged models and data."""

@@ -1,0 +1,101 @@
+"""Makes clean speech sound as if it came from other rooms, microphones and vocal tracts."""
+
+import io
+from collections.abc import Sequence
+
+import av
+import numpy as np
+from numpy.random import Generator
+from scipy import fft, signal
+
+from artinv.audio.recording import read_audio
+from artinv.frontends.encoder import N_MELS, WIDTH, mel_powers
+from artinv.frontends.spectrum import QUIETEST_PEAK, Leveller, mel_filters
+from artinv.timebase import SAMPLE_RATE, Floats
+
+_CODECS = (
+    ("libopus", "ogg", SAMPLE_RATE, 9_000),
+    ("libopus", "ogg", SAMPLE_RATE, 16_000),
+    ("libmp3lame", "mp3", SAMPLE_RATE, 24_000),
+    ("pcm_mulaw", "wav", 8_000, 64_000),
+)
+_FILTERS = mel_filters(WIDTH, N_MELS)
+_BAND_HZ = np.fft.rfftfreq(WIDTH, 1 / SAMPLE_RATE) @ _FILTERS / _FILTERS.sum(axis=0)
+_RIPPLES = np.cos(np.pi * np.outer(np.arange(1, 7), np.linspace(0, 1, N_MELS)))
+
+
+def through_codec(samples: Floats, rng: Generator) -> Floats:
+    codec, container_format, rate, bit_rate = _CODECS[rng.integers(len(_CODECS))]
+    file = io.BytesIO()
+    with av.open(file, "w", format=container_format) as container:
+        stream = container.add_stream(codec, rate=rate, layout="mono", bit_rate=bit_rate)
+        assert isinstance(stream, av.AudioStream)
+        frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "flt", "mono")
+        frame.sample_rate, frame.pts = SAMPLE_RATE, 0
+        container.mux(stream.encode(frame) + stream.encode())
+    decoded = read_audio(file.getvalue()).samples[: len(samples)]
+    return np.pad(decoded, (0, len(samples) - len(decoded)))
+
+
+def reverberate(samples: Floats, rng: Generator) -> Floats:
+    length = int(rng.uniform(0.1, 0.7) * SAMPLE_RATE)  # until it has fallen by 60 dB
+    tail = rng.standard_normal(length, np.float32) * np.logspace(0, -3, length, dtype=np.float32)
+    tail[: rng.integers(30, 200)] = 0
+    tail *= 10 ** (-rng.uniform(0, 18) / 20) / np.linalg.norm(tail)
+    tail[0] = 1
+    return np.asarray(signal.fftconvolve(samples, tail)[: len(samples)])
+
+
+def noise(length: int, voices: Sequence[Floats], rng: Generator) -> Floats:
+    """White, coloured, humming, fluctuating or babbling, at unit power."""
+    sound: Floats = rng.standard_normal(length, np.float32)
+    kind = rng.integers(8)
+    if kind >= 2:
+        size = fft.next_fast_len(length, real=True)
+        hertz = fft.rfftfreq(size, 1 / SAMPLE_RATE).astype(np.float32) + 50
+        sound = fft.irfft(fft.rfft(sound, size) * (hertz / 500) ** -rng.uniform(-0.2, 1.3))[:length]
+    if kind == 5:
+        phase = np.arange(length, dtype=np.float32) * (2 * np.pi / SAMPLE_RATE)
+        for pitch in rng.choice([50, 60, 100, 120, 150, 180, *rng.uniform(300, 5000, 2)], 2):
+            sound = sound + np.float32(rng.uniform(0, 6) * sound.std()) * np.sin(float(pitch) * phase)
+    elif kind == 6:
+        knots = np.exp(rng.normal(0, 0.8, rng.integers(3, 25)))
+        sound = sound * np.interp(np.linspace(0, len(knots) - 1, length), range(len(knots)), knots)
+    elif kind == 7:
+        sound = np.zeros(length, np.float32)
+        for index in rng.integers(len(voices), size=6):
+            voice = voices[index][rng.integers(len(voices[index]) // 2) :][:length]
+            sound += np.resize(voice.astype(np.float32), length)
+    return np.asarray(sound / (sound.std() + 1e-9), np.float32)
+
+
+def degrade(samples: Floats, voices: Sequence[Floats], rng: Generator) -> Floats:
+    """`samples` and `voices` are cut from recordings of unit power."""
+    if rng.random() < 0.2:
+        samples = reverberate(samples, rng)
+    if rng.random() < 0.55:
+        samples = samples + 10 ** (-rng.uniform(5, 40) / 20) * noise(len(samples), voices, rng)
+    if rng.random() < 0.04:
+        samples = samples.clip(-(rail := rng.uniform(1.5, 5)), rail)
+    return samples
+
+
+def mel_levels(frames: Floats, rng: Generator, *, is_child: bool) -> Floats:
+    """The encoder's input, for another length of vocal tract and another channel."""
+    low, high = (0.82, 1.1) if is_child else (0.87, 1.35 if rng.random() < 0.25 else 1.15)
+    warp = round(rng.uniform(low, high), 2) if rng.random() < 0.75 else 1.0
+    decibels = rng.normal(0, rng.uniform(0, 7) / np.arange(1, 7) ** 0.7) @ _RIPPLES
+    if rng.random() < 0.22:  # a low sample rate, or a telephone
+        cut_off = rng.choice([3400, 3800, 3900, 4000, rng.uniform(4000, 7500)])
+        decibels -= np.maximum(_BAND_HZ - cut_off, 0) * rng.uniform(0.08, 0.4)
+    if rng.random() < 0.15:
+        decibels -= np.maximum(np.log2(rng.uniform(100, 350) / _BAND_HZ), 0) * 20
+    powers = mel_powers(frames, warp) * (10 ** (np.maximum(decibels, -120) / 10)).astype(np.float32)
+    # Gain is levelled away, so what varies is how loud the sound before this one was.
+    earlier = np.log10(powers.sum(axis=1).max() + 1e-9) + rng.uniform(-1, 2)
+    levels = Leveller(earlier if rng.random() < 0.4 else QUIETEST_PEAK).push(powers)
+    for _ in range(rng.integers(3)):
+        first = rng.integers(N_MELS - 2)
+        band = levels[:, first : first + rng.integers(2, 9)]
+        band[:] = band.mean()
+    return levels

@@ -1,0 +1,87 @@
+"""Model-labelled phone times for transcribed speech, from pocketsphinx."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pocketsphinx
+import soundfile
+
+from artinv.phones import PHONE_INDEX, SILENCE
+from artinv.timebase import Integers
+from artinv.transcript import ExpectedWord, words_from_text
+from artinv_training.corpora.speech import Speech
+from artinv_training.parallel import cached, parallel_map
+
+BATCH = 100
+WINDOW_LAG = 1  # frames: pocketsphinx's frame i starts at i / 100 s, where ours is centred
+
+
+@dataclass(frozen=True)
+class PhoneTimes:
+    spans: Integers  # (n, 2) half-open frame ranges, pauses included
+    phones: Integers  # (n,) indexes of PHONES, or SILENCE
+    words: Integers  # (n,) index of the word; -1 in a pause
+
+
+@cache
+def _decoder() -> pocketsphinx.Decoder:
+    return pocketsphinx.Decoder(lm=None, bestpath=False, loglevel="FATAL")
+
+
+def _dictionary_name(word: ExpectedWord) -> str:
+    name = "_" + "-".join("_".join(phones) for phones in word.pronunciations)
+    if _decoder().lookup_word(name) is None:
+        for number, phones in enumerate(word.pronunciations, start=1):
+            variant = name if number == 1 else f"{name}({number})"
+            _decoder().add_word(variant, " ".join(phones).upper(), update=False)
+    return name
+
+
+def align(speech: Speech) -> PhoneTimes | None:
+    """None where pocketsphinx finds no path through the whole text."""
+    if speech.phones:
+        said = re.sub(r"\d", "", speech.phones.lower()).split("|")
+        words = [ExpectedWord("", (tuple(phones.split()),)) for phones in said]
+    else:
+        words = words_from_text(speech.text)
+    decoder = _decoder()
+    decoder.reinit_feat()  # or the noise estimate of one utterance would carry into the next
+    decoder.set_align_text(" ".join(map(_dictionary_name, words)))
+    pcm = soundfile.read(speech.audio, dtype="int16")[0].tobytes()
+
+    def decode() -> None:
+        decoder.start_utt()
+        decoder.process_raw(pcm, full_utt=True)
+        decoder.end_utt()
+
+    try:
+        decode()
+        decoder.set_alignment()
+        decode()
+    except RuntimeError:
+        return None
+    rows, spoken = [], 0
+    for word in decoder.get_alignment():
+        is_word = word.name.startswith("_")
+        for phone in word:
+            index = PHONE_INDEX.get(phone.name.lower(), SILENCE)
+            rows.append((phone.start, phone.start + phone.duration, index, spoken if is_word else -1))
+        spoken += is_word
+    if spoken != len(words):
+        return None
+    table = np.array(rows)
+    return PhoneTimes(table[:, :2] + WINDOW_LAG, table[:, 2], table[:, 3])
+
+
+def _align_batch(work: Path, batch: tuple[int, list[Speech]]) -> list[PhoneTimes | None]:
+    first, speech = batch
+    return cached(work / "sphinx" / f"{first}.joblib", lambda: [align(one) for one in speech])
+
+
+def align_all(speech: list[Speech], work: Path) -> list[PhoneTimes | None]:
+    batches = [(first, speech[first : first + BATCH]) for first in range(0, len(speech), BATCH)]
+    results = parallel_map(partial(_align_batch, work), batches, "Aligning")
+    return [times for batch in results for times in batch]

@@ -1,0 +1,24 @@
+"""Which articulography trains the packaged models, and which only tests them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from artinv_training.corpora.paired import Utterance, read_corpus
+
+MNGU0 = "mngu0/s1"
+_TRAINING_SPEAKERS = ("stem_e2va/*", MNGU0)
+_NEW_SENTENCES = ("stem_e2va/*1[3-6]", "mngu0_s1_0017", "mngu0_s1_0729")
+
+
+@dataclass(frozen=True)
+class Splits:
+    corpora: Path
+
+    def training(self) -> list[Utterance]:
+        return read_corpus(self.corpora / "paired", _TRAINING_SPEAKERS, _NEW_SENTENCES).utterances
+
+    def new_sentences(self) -> list[Utterance]:
+        return read_corpus(self.corpora / "paired", _NEW_SENTENCES).utterances
+
+    def new_speakers(self) -> list[Utterance]:
+        return read_corpus(self.corpora / "paired", exclude=_TRAINING_SPEAKERS).utterances
