@@ -1,0 +1,25 @@
+"""How a mouth moved, from sound alone: `artinv.load().analyze("speech.wav", text="…")`."""
+
+from artinv.errors import ArtinvError, InputError, LimitError, ModelError, NotAudioError
+from artinv.folder import load
+from artinv.formats import export
+from artinv.limits import Limits
+from artinv.model import Model
+from artinv.results import Analysis, Trajectories
+from artinv.stream import Stream
+
+__version__ = "0.1.0"
+__all__ = [
+    "Analysis",
+    "ArtinvError",
+    "InputError",
+    "LimitError",
+    "Limits",
+    "Model",
+    "ModelError",
+    "NotAudioError",
+    "Stream",
+    "Trajectories",
+    "export",
+    "load",
+]

@@ -4,7 +4,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 AUDIO_SUFFIXES = frozenset(
-    ".wav .wave .flac .ogg .oga .opus .mp3 .webm .m4a .mp4 .aac .sph .nist .aif .aiff .caf".split()
+    [
+        ".wav",
+        ".wave",
+        ".flac",
+        ".ogg",
+        ".oga",
+        ".opus",
+        ".mp3",
+        ".webm",
+        ".m4a",
+        ".mp4",
+        ".aac",
+        ".sph",
+        ".nist",
+        ".aif",
+        ".aiff",
+        ".caf",
+    ]
 )
 # In order of preference, where a recording has several.
 ALIGNMENT_SUFFIXES = (".textgrid", ".phn", ".lab", ".json", ".ctm", ".csv", ".tsv", ".txt")

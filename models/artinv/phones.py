@@ -62,9 +62,9 @@ SILENCE = len(PHONES)  # its index where frames are labelled
 
 ARTICULATORS = ("ll", "tt", "td")
 CRITICAL_PHONES = {
-    "ll": "p b m f v w".split(),
-    "tt": "t d n s z th dh sh zh ch jh l r".split(),
-    "td": "k g ng y w".split(),
+    "ll": ["p", "b", "m", "f", "v", "w"],
+    "tt": ["t", "d", "n", "s", "z", "th", "dh", "sh", "zh", "ch", "jh", "l", "r"],
+    "td": ["k", "g", "ng", "y", "w"],
 }
 # The articulator whose stroke stands for each phone: the first that is critical, else the dorsum.
 STROKE_ARTICULATOR = {

@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import groupby, islice, product
 
 from num2words import num2words
 
 from artinv import lexicon
+from artinv.alignment.phonesets import to_segments
+from artinv.alignment.records import Interval, Segment
 from artinv.errors import InputError, quoted
 from artinv.lexicon import Pronunciation
 
@@ -38,7 +40,7 @@ class ExpectedWord:
     text: str
     pronunciations: tuple[Pronunciation, ...]
     guessed: bool = False
-    labels: tuple[str, ...] | None = None  # the phones as the caller wrote them, if they did
+    written: tuple[Segment, ...] = ()  # its phones as the caller wrote them, if they did
 
 
 def _number_readings(token: re.Match[str]) -> Iterator[str]:
@@ -116,4 +118,29 @@ def words_from_text(text: str) -> list[ExpectedWord]:
     words = [_expected_word(token) for token in _TOKEN.finditer(plain)]
     if not words:
         raise InputError("empty_text", "The text has no words. Send the sentence that was read.")
+    return words
+
+
+def words_from_phones(phones: str, phone_set: str | None = None) -> list[ExpectedWord]:
+    """Untimed phones with `|` between words, in any phone set that we read."""
+    groups = [group.replace(",", " ").split() for group in phones.split("|")]
+    # Each word gets a second of its own, so that the set is settled from them all at once.
+    intervals = [
+        Interval(number, number, label, f"word {number + 1}")
+        for number, labels in enumerate(groups)
+        for label in labels
+    ]
+    words = []
+    for _, members in groupby(to_segments(intervals, phone_set), key=lambda found: found.start):
+        written = tuple(members)
+        said = tuple(segment.phone for segment in written if segment.phone)
+        if len(said) < len(written):
+            raise InputError(
+                "unknown_phone",
+                f"{quoted(next(s.label for s in written if not s.phone))} names no phone, so it "
+                "cannot be aligned. Leave it out of `phones`.",
+            )
+        words.append(ExpectedWord(" ".join(s.label for s in written), (said,), written=written))
+    if not words:
+        raise InputError("empty_text", "`phones` holds no phone. Send such as `TH IH NG K | AH P`.")
     return words

@@ -16,7 +16,7 @@ FEWEST_FOR_DRIFT = 20  # utterances; with fewer, their means tell of the sentenc
 
 def _long_gaps(lost: Booleans, longest: int) -> Booleans:
     gaps, _ = ndimage.label(lost)
-    return np.asarray(lost & (np.bincount(gaps)[gaps] > longest))
+    return lost & (np.bincount(gaps)[gaps] > longest)
 
 
 def to_frames(times: Floats, values: Floats, n_frames: int) -> Floats:
@@ -61,7 +61,7 @@ def known_mean(values: Floats) -> Floats:
     """Each column's mean over the values that are known; NaN, and no warning, if none is."""
     known = np.isfinite(values)
     with np.errstate(invalid="ignore"):
-        return np.asarray(np.where(known, values, 0).sum(axis=0, dtype=float) / known.sum(axis=0))
+        return np.where(known, values, 0).sum(axis=0, dtype=float) / known.sum(axis=0)
 
 
 def standardise(positions: Sequence[Floats]) -> tuple[list[Floats], Floats, Floats]:

@@ -185,9 +185,10 @@ def read_columns(text: str, limits: Limits) -> list[Tier]:
             raise malformed(f"Line {line} needs a start, an end and a label, in that order.")
         titles.append(cells)
     else:
-        raise malformed(
+        raise InputError(
+            "no_intervals",
             "No timed intervals were found in the alignment. Send a TextGrid, JSON, or rows of "
-            "start, end and label; a sentence goes in `text`, and untimed phones in `phones`."
+            "start, end and label; a sentence goes in `text`, and untimed phones in `phones`.",
         )
     table, heading = _Table(layout), cells if layout.has_heading else None
     is_master_file = titles[:1] == [["#!MLF!#"]]
@@ -199,7 +200,9 @@ def read_columns(text: str, limits: Limits) -> list[Tier]:
         if is_master_file and len(cells) == 1:
             table.section = cells[0].strip('"')
         # Audacity puts a label's frequency range on a line of its own, after a backslash.
-        elif cells != heading and not cells[0].startswith(("#", ";;", "\\")) or _fits(cells, layout):
+        elif (cells != heading and not cells[0].startswith(("#", ";;", "\\"))) or _fits(
+            cells, layout
+        ):
             table.add(*row)
     return table.tiers()
 

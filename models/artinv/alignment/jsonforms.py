@@ -97,9 +97,9 @@ def read_json(document: Any) -> list[Tier]:
             for name, tier in tiers.items()
             if str(tier.get("type")).lower() not in ("texttier", "point")
         ]
-    if "phones" not in fields and isinstance(words, list):
-        if all(isinstance(word, Mapping) for word in words):
-            return _gentle(words)
+    has_only_words = "phones" not in fields and isinstance(words, list)
+    if words and has_only_words and all(isinstance(word, Mapping) for word in words):
+        return _gentle(words)
     if found := [_tier(name, fields[name]) for name in ("phones", "words") if fields.get(name)]:
         return found
     raise malformed(f"The JSON is not an alignment that we know. The plain form is {_PLAIN}.")

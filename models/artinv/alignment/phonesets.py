@@ -57,14 +57,55 @@ zh     -        -        zh     ʒ
 none   q        q        -      -
 """
 _SILENCES = frozenset(
-    "sil sp pau h# epi # _ breath silence pause <sil> [sil] <eps> <s> </s> <p:> <p> br {br} "
-    "{sl} brth ssil !sil".split()
+    [
+        "sil",
+        "sp",
+        "pau",
+        "h#",
+        "epi",
+        "#",
+        "_",
+        "breath",
+        "silence",
+        "pause",
+        "<sil>",
+        "[sil]",
+        "<eps>",
+        "<s>",
+        "</s>",
+        "<p:>",
+        "<p>",
+        "br",
+        "{br}",
+        "{sl}",
+        "brth",
+        "ssil",
+        "!sil",
+    ]
 )
-_UNIDENTIFIED = frozenset("spn nsn oov <unk> unk noise <noise> <usb> <nib> ns lg cg ls".split())
+_UNIDENTIFIED = frozenset(
+    [
+        "spn",
+        "nsn",
+        "oov",
+        "<unk>",
+        "unk",
+        "noise",
+        "<noise>",
+        "<usb>",
+        "<nib>",
+        "ns",
+        "lg",
+        "cg",
+        "ls",
+    ]
+)
 _RELEASES = {"bcl": "b", "dcl": "d jh", "gcl": "g", "pcl": "p", "tcl": "t ch", "kcl": "k"}
 _IPA_STRESS = {"ˈ": 1, "ˌ": 2}
 _IPA_LENGTH_AND_TIES = dict.fromkeys(map(ord, "ˈˌːˑ:\u0361\u035c\u200d"))
-_IPA_DETAIL = dict.fromkeys(map(ord, "ʰʱʲʷˠⁿˡ\u0303\u0325\u030a\u0329\u032f\u031a\u032c\u032a\u0306"))
+_IPA_DETAIL = dict.fromkeys(
+    map(ord, "ʰʱʲʷˠⁿˡ\u0303\u0325\u030a\u0329\u032f\u031a\u032c\u032a\u0306")
+)
 
 
 def _read_table() -> dict[str, dict[str, str | None]]:

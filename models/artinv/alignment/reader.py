@@ -20,10 +20,15 @@ from artinv.timebase import SAMPLE_RATE
 AlignmentSource = str | os.PathLike[str] | bytes | Sequence[Any] | Mapping[str, Any]
 
 
+def read_bytes(path: str | os.PathLike[str], limits: Limits) -> bytes:
+    """No more of a file than it takes to know that it is too large."""
+    with open(path, "rb") as file:
+        return file.read(limits.max_alignment_bytes + 1)
+
+
 def _read_tiers(source: AlignmentSource, limits: Limits) -> list[Tier]:
     if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_path(source)):
-        with open(source, "rb") as file:
-            source = file.read(limits.max_alignment_bytes + 1)
+        source = read_bytes(source, limits)
     if not isinstance(source, str | bytes):
         return read_json(source)
     limits.check("max_alignment_bytes", len(source))

@@ -65,11 +65,13 @@ def choose_tiers(tiers: list[Tier], wanted: str | None) -> tuple[Tier | None, Ti
     offered = _asked_for(tiers, wanted) if wanted else tiers
     phones = _of_kind(offered, "phones")
     # With neither kind, a lone tier is taken as phones, so that its labels are refused by name.
-    found = phones or _of_kind(offered, "words") or [t for t in offered if _spoken(t)] or offered[:1]
+    found = (
+        phones or _of_kind(offered, "words") or [t for t in offered if _spoken(t)] or offered[:1]
+    )
     if len(found) > 1:
         raise InputError(
             "ambiguous_tier",
-            f"The alignment has several tiers or speakers. Set `tier` to one of: {_choices(found)}.",
+            f"Several tiers or speakers could be meant. Set `tier` to one of: {_choices(found)}.",
         )
     (chosen,) = found
     if not phones and _of_kind(found, "words"):

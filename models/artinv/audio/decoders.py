@@ -1,6 +1,7 @@
 """Decoders that yield a file's sound block by block, knowing its format by content alone."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
 from typing import IO, Any
@@ -18,6 +19,15 @@ _CONTAINERS = "matroska,webm,mov,mp4,mp3,ogg,flac,aac,wav,w64,aiff,caf,amr,nists
 _SIMPLE_SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"NIST", b"FORM", b".snd")
 
 
+def as_floats(samples: np.ndarray) -> Floats:
+    """Samples of any type as float32, with full scale at 1."""
+    with np.errstate(over="ignore"):  # to infinity, which is then refused
+        floats, kind = samples.astype(np.float32, copy=False), samples.dtype
+    if kind.kind == "f":
+        return floats
+    return floats / np.float32(2 ** (8 * kind.itemsize - 1)) - (kind.kind == "u")
+
+
 def decode(file: IO[bytes]) -> Iterator[Block]:
     """Uncompressed formats go to libsndfile, which starts fastest; the rest go to FFmpeg."""
     head = file.read(4096)
@@ -30,6 +40,13 @@ def decode(file: IO[bytes]) -> Iterator[Block]:
         except soundfile.LibsndfileError:  # such as MP3 inside a WAV header
             file.seek(0)
     return _with_ffmpeg(file, to_the_end=_length_unknown(head))
+
+
+def lacks_samples(file: IO[bytes], decoded: int) -> bool:
+    """Whether a SPHERE file has fewer than it states, as after being copied as text."""
+    file.seek(0)
+    stated = re.match(rb"NIST.*?sample_count -i (\d{1,12})", file.read(1024), re.DOTALL)
+    return stated is not None and decoded < int(stated[1])
 
 
 def _length_unknown(head: bytes) -> bool:
@@ -72,7 +89,7 @@ class _Bytes(io.RawIOBase):
         return self._file.seek(min(max(origin + offset, 0), self._size))
 
 
-def _as_floats(frame: Any) -> Floats:
+def _frame_samples(frame: Any) -> Floats:
     # Read from the planes, as PyAV's own conversion does not take every format and layout.
     codes = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
     kind = np.dtype(codes[frame.format.packed.name])
@@ -85,10 +102,7 @@ def _as_floats(frame: Any) -> Floats:
         values = np.column_stack([np.frombuffer(p, kind, frame.samples) for p in frame.planes])
     else:
         values = np.frombuffer(frame.planes[0], kind, frame.samples * channels)
-    floats = values.reshape(-1, channels).astype(np.float32)
-    if kind.kind == "f":
-        return floats
-    return np.asarray(floats / np.float32(2 ** (8 * kind.itemsize - 1)) - (kind.kind == "u"))
+    return as_floats(values.reshape(-1, channels))
 
 
 def _with_ffmpeg(file: IO[bytes], *, to_the_end: bool) -> Iterator[Block]:
@@ -117,7 +131,7 @@ def _with_ffmpeg(file: IO[bytes], *, to_the_end: bool) -> Iterator[Block]:
 
 
 def _frames(container: Any) -> Iterator[Block]:
-    """FFmpeg drops the encoder's delay where the file states it. A cut-off last packet is an end."""
+    """FFmpeg drops the encoder's delay where the file states it. The last packet may be cut."""
     import av
 
     failure = None
@@ -130,7 +144,7 @@ def _frames(container: Any) -> Iterator[Block]:
             failure = error
             continue
         for frame in frames:
-            yield frame.sample_rate, _as_floats(frame)
+            yield frame.sample_rate, _frame_samples(frame)
 
 
 def _in_blocks(frames: Iterator[Block]) -> Iterator[Block]:

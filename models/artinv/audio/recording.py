@@ -3,12 +3,12 @@
 import io
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 import numpy as np
 
-from artinv.audio.decoders import BLOCK_VALUES, Block, decode
+from artinv.audio.decoders import BLOCK_VALUES, Block, as_floats, decode, lacks_samples
 from artinv.audio.resample import Resampler
 from artinv.errors import InputError
 from artinv.limits import DEFAULT_LIMITS, Limits
@@ -26,6 +26,15 @@ class Recording:
     source_rate: int
     duration: float  # s
     clipped_share: float  # of the source's samples
+    is_incomplete: bool = False
+
+
+def check_samples(samples: Floats) -> None:
+    if not np.abs(samples).max(initial=0) <= LARGEST_SAMPLE:
+        raise InputError(
+            "invalid_samples",
+            "The audio holds NaN, infinite or absurdly large samples. Export it again.",
+        )
 
 
 def _mono(block: Floats) -> Floats:
@@ -35,7 +44,7 @@ def _mono(block: Floats) -> Floats:
     centred = (block - block.mean(axis=0)).astype(np.float64)
     power = np.einsum("ij,ij->j", centred, centred)
     opposed = centred[:, power.argmax()] @ centred < -0.9 * np.sqrt(power * power.max())
-    return np.asarray(block @ (np.where(opposed, -1, 1) / block.shape[1]).astype(np.float32))
+    return block @ (np.where(opposed, -1, 1) / block.shape[1]).astype(np.float32)
 
 
 def _count_clipped(block: Floats, lowest: float, highest: float) -> int:
@@ -60,11 +69,7 @@ def _gather(blocks: Iterable[Block], limits: Limits) -> Recording:
             )
         count += len(block)
         limits.check("max_seconds", count / rate - CODEC_PADDING)
-        if not (block.min() >= -LARGEST_SAMPLE and block.max() <= LARGEST_SAMPLE):
-            raise InputError(
-                "invalid_samples",
-                "The audio holds NaN, infinite or absurdly large samples. Export it again.",
-            )
+        check_samples(block)
         lowest, highest = min(lowest, float(block.min())), max(highest, float(block.max()))
         clipped += _count_clipped(block, lowest, highest)
         pieces.append(resampler.push(_mono(block)))
@@ -84,9 +89,8 @@ def _array_blocks(samples: np.ndarray, rate: int | None) -> Iterable[Block]:
             f"Samples must be numbers shaped (samples,) or (samples, channels), not {table.dtype} "
             f"shaped {samples.shape}.",
         )
-    scale = 1.0 if table.dtype.kind == "f" else 1 / np.iinfo(table.dtype).max
     for first in range(0, len(table), BLOCK_VALUES):
-        yield int(rate), (table[first : first + BLOCK_VALUES] * scale).astype(np.float32)
+        yield int(rate), as_floats(table[first : first + BLOCK_VALUES])
 
 
 def read_audio(
@@ -104,4 +108,6 @@ def read_audio(
         source = io.BytesIO(source.read(limits.max_audio_bytes + 1))
     limits.check("max_audio_bytes", source.seek(0, io.SEEK_END))
     source.seek(0)
-    return _gather(decode(source), limits)
+    recording = _gather(decode(source), limits)
+    decoded = round(recording.duration * recording.source_rate)
+    return replace(recording, is_incomplete=lacks_samples(source, decoded))

@@ -66,6 +66,8 @@ class EncoderStream:
         self._waiting = mels[whole:]
         if not whole:
             return np.empty((0, self._size), np.float32)
-        features, self._state = self._session.run(None, {"mels": mels[:whole], "state": self._state})
+        features, self._state = self._session.run(
+            None, {"mels": mels[:whole], "state": self._state}
+        )
         first, self._frames_out = self._frames_out, self._frames_out + whole
-        return np.asarray(features[max(-first, 0) : self._frames_in - first])
+        return features[max(-first, 0) : self._frames_in - first]

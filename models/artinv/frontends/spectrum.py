@@ -13,13 +13,13 @@ _LEVEL_CENTRE = 4.0  # brings the log levels of speech near zero
 
 
 def without_dc(frames: Floats) -> Floats:
-    return np.asarray(frames - frames.mean(axis=1, keepdims=True))
+    return frames - frames.mean(axis=1, keepdims=True)
 
 
 def power_spectra(frames: Floats, window: Floats) -> Floats:
     """(frames, width / 2 + 1)."""
     spectra = np.fft.rfft(without_dc(frames) * window, norm="ortho")
-    return np.asarray(np.square(spectra.real) + np.square(spectra.imag))
+    return np.square(spectra.real) + np.square(spectra.imag)
 
 
 @cache

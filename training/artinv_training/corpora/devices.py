@@ -41,7 +41,7 @@ def _numbered(positions: Floats) -> dict[str, Floats]:
     }
 
 
-def _records(data: bytes, dtype: str, width: int) -> Floats:
+def _records(data: bytes, dtype: str, width: int) -> np.ndarray:
     if len(data) % (4 * width):
         raise CorpusError("It ends in the middle of a sample. Copy it again from its source.")
     return np.frombuffer(data, dtype).reshape(-1, width).astype(np.float64)
@@ -99,7 +99,7 @@ def mview_signals(path: Path) -> dict[str, dict[str, Any]]:
 def read_mview(path: Path) -> Columns:
     sensors = {n: e for n, e in mview_signals(path).items() if np.ndim(e["SIGNAL"]) == 2}
     first = next(iter(sensors.values()))
-    values = {
+    values: dict[str, Floats] = {
         f"{name}_{axis}": np.asarray(entry["SIGNAL"][:, index], np.float64)
         for name, entry in sensors.items()
         for index, axis in enumerate("xyz")
@@ -124,7 +124,9 @@ def read_table(path: Path) -> Columns:
     rows = read_rows(decode_text(path.read_bytes()))
     for _, heading in rows:
         names = [_plain(cell) for cell in heading]
-        time = next((i for i, n in enumerate(names) if re.fullmatch(r"(wav_)?time(_m?s)?", n)), None)
+        time = next(
+            (i for i, n in enumerate(names) if re.fullmatch(r"(wav_)?time(_m?s)?", n)), None
+        )
         if time is not None and len(names) > 1:
             break
     else:
@@ -160,4 +162,6 @@ def read_columns(path: Path) -> Columns:
     except CorpusError:
         raise
     except Exception as error:  # SciPy and NumPy raise a dozen kinds on damaged files
-        raise CorpusError(f"It is damaged, or not the format that its name says ({error}).") from None
+        raise CorpusError(
+            f"It is damaged, or not the format that its name says ({error})."
+        ) from None

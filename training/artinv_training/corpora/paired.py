@@ -15,12 +15,12 @@ from artinv.alignment.records import Alignment
 from artinv.audio.recording import Recording, read_audio
 from artinv.errors import ArtinvError
 from artinv.pairing import AUDIO_SUFFIXES, visible_files
-from artinv.timebase import Floats, frame_count
+from artinv.parallel import parallel_map
+from artinv.timebase import FRAME_RATE, Floats, frame_count
 from artinv_training import cleanup
 from artinv_training.corpora.devices import READERS, mview_signals, read_columns
 from artinv_training.corpora.sensors import MAP_FILE, SensorMap, read_map, to_channels
 from artinv_training.errors import CorpusError
-from artinv_training.parallel import parallel_map
 
 LABEL_SUFFIXES = (".textgrid", ".lab", ".phn")
 LONGEST_MISMATCH = 1.0  # s between the lengths of a recording and its articulography
@@ -42,6 +42,12 @@ class Utterance:
     @property
     def name(self) -> str:
         return self.audio.stem
+
+    @property
+    def sentence(self) -> str:
+        """What repetitions of one text share: HPRC's block and sentence, else the last number."""
+        found = re.search(r"B\d\d_S\d\d|\d+$", self.name)
+        return found[0] if found else self.name
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,12 @@ def by_speaker(utterances: Sequence[Utterance]) -> dict[str, list[Utterance]]:
     for utterance in utterances:
         speakers[utterance.speaker].append(utterance)
     return dict(speakers)
+
+
+def speech_seconds(utterances: Sequence[Utterance]) -> float:
+    return float(
+        sum(np.isfinite(one.positions).any(axis=1).sum() for one in utterances) / FRAME_RATE
+    )
 
 
 def _labels(files: _Files, recording: Recording) -> Alignment | None:

@@ -33,7 +33,9 @@ class SensorMap(BaseModel):
 
 def _named(forward: str, up: str, unit: str, names: tuple[str, ...]) -> SensorMap:
     sensors = dict(zip(SENSORS, names, strict=True))
-    return SensorMap.model_validate(dict(forward=forward, up=up, unit=unit, sensors=sensors))
+    return SensorMap.model_validate(
+        {"forward": forward, "up": up, "unit": unit, "sensors": sensors}
+    )
 
 
 _OURS = _named("x", "y", "mm", SENSORS)

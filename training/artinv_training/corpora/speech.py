@@ -8,6 +8,7 @@ from typing import Literal
 Split = Literal["train", "tune", "test"]
 NATIVE_CORPORA = ("librispeech", "cmu_arctic")
 LEARNER_CORPUS = "speechocean762"
+OLDEST_CHILD = 15
 _LEARNER_SPLITS: tuple[Split, ...] = ("train", "train", "train", "tune", "test")
 
 
@@ -20,6 +21,10 @@ class Speech:
     age: int | None = None
     phones: str | None = None  # ARPAbet, with | between words
     scores: tuple[float, ...] | None = None  # the experts' mean for each phone, 0 to 2
+
+    @property
+    def is_child(self) -> bool:
+        return self.age is not None and self.age <= OLDEST_CHILD
 
 
 def read_speech(folder: Path) -> list[Speech]:

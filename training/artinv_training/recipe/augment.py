@@ -43,7 +43,7 @@ def reverberate(samples: Floats, rng: Generator) -> Floats:
     tail[: rng.integers(30, 200)] = 0
     tail *= 10 ** (-rng.uniform(0, 18) / 20) / np.linalg.norm(tail)
     tail[0] = 1
-    return np.asarray(signal.fftconvolve(samples, tail)[: len(samples)])
+    return signal.fftconvolve(samples, tail)[: len(samples)]
 
 
 def noise(length: int, voices: Sequence[Floats], rng: Generator) -> Floats:
@@ -57,7 +57,9 @@ def noise(length: int, voices: Sequence[Floats], rng: Generator) -> Floats:
     if kind == 5:
         phase = np.arange(length, dtype=np.float32) * (2 * np.pi / SAMPLE_RATE)
         for pitch in rng.choice([50, 60, 100, 120, 150, 180, *rng.uniform(300, 5000, 2)], 2):
-            sound = sound + np.float32(rng.uniform(0, 6) * sound.std()) * np.sin(float(pitch) * phase)
+            sound = sound + np.float32(rng.uniform(0, 6) * sound.std()) * np.sin(
+                float(pitch) * phase
+            )
     elif kind == 6:
         knots = np.exp(rng.normal(0, 0.8, rng.integers(3, 25)))
         sound = sound * np.interp(np.linspace(0, len(knots) - 1, length), range(len(knots)), knots)

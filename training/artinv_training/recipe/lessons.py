@@ -10,13 +10,12 @@ from artinv.timebase import Booleans, Floats, Integers
 from artinv_training.cleanup import standardise
 from artinv_training.corpora.paired import Utterance, by_speaker
 from artinv_training.corpora.speech import Speech
+from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe.sphinx import PhoneTimes
-from artinv_training.recipe.splits import MNGU0
 
 WELL_SAID = 1.7  # of the experts' 2; a learner's phone below this may not be the expected one
 UNKNOWN = -1
 STEM_TILT = np.radians(20)
-CHILD_AGE = 15
 # The mouth moves before a sound and after it: frames until it is at rest.
 MOVING_BEFORE, MOVING_AFTER = 12, 30
 
@@ -26,6 +25,7 @@ class Lesson:
     audio: Path
     speaker: str
     is_child: bool = False
+    is_native: bool = False
     times: PhoneTimes | None = None
     trusted: Booleans | None = None  # for each of the phones in `times`
     measured: Floats | None = None  # (frames, channels) z-scores; NaN where unknown
@@ -37,7 +37,9 @@ class Lesson:
             return states
         states[:] = SILENT_STATE
         spans = np.minimum(self.times.spans, n_frames)
-        for (first, end), phone, trusted in zip(spans, self.times.phones, self.trusted, strict=True):
+        for (first, end), phone, trusted in zip(
+            spans, self.times.phones, self.trusted, strict=True
+        ):
             if phone != SILENCE and end > first:
                 part = (PARTS * (np.arange(end - first) + 0.5) / (end - first)).astype(int)
                 states[first:end] = PARTS * phone + part if trusted else UNKNOWN
@@ -49,22 +51,25 @@ def moving(speaking: Booleans) -> Floats:
     frames = np.arange(len(speaking))
     since = frames - np.maximum.accumulate(np.where(speaking, frames, -np.inf))
     until = np.minimum.accumulate(np.where(speaking, frames, np.inf)[::-1])[::-1] - frames
-    return np.asarray(np.clip(2 - 2 * np.minimum(since / MOVING_AFTER, until / MOVING_BEFORE), 0, 1))
+    return np.clip(2 - 2 * np.minimum(since / MOVING_AFTER, until / MOVING_BEFORE), 0, 1)
 
 
 def speech_lesson(speech: Speech, times: PhoneTimes) -> Lesson:
     trusted = np.ones(len(times.phones), bool)
     if speech.scores:
         trusted[times.phones != SILENCE] = np.array(speech.scores) >= WELL_SAID
-    is_child = speech.age is not None and speech.age <= CHILD_AGE
-    return Lesson(speech.audio, speech.speaker, is_child, times, trusted)
+    return Lesson(
+        speech.audio, speech.speaker, speech.is_child, speech.scores is None, times, trusted
+    )
 
 
 def upright(utterance: Utterance) -> Floats:
     """Positions with x along the bite plane: stem_e2va's axes are turned from it."""
     if utterance.speaker == MNGU0:
         return utterance.positions
-    turned = (utterance.positions[:, 0::2] + 1j * utterance.positions[:, 1::2]) * np.exp(1j * STEM_TILT)
+    turned = (utterance.positions[:, 0::2] + 1j * utterance.positions[:, 1::2]) * np.exp(
+        1j * STEM_TILT
+    )
     return np.stack([turned.real, turned.imag], axis=2).reshape(len(turned), -1).astype(np.float32)
 
 

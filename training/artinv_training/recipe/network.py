@@ -1,4 +1,4 @@
-"""The student: causal depthwise convolution blocks at 50 Hz, whose output trails by DELAY frames."""
+"""The student: causal depthwise convolution blocks at 50 Hz. Its output trails by DELAY frames."""
 
 from dataclasses import dataclass
 

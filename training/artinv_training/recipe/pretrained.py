@@ -10,7 +10,7 @@ import transformers
 
 from artinv.audio.recording import read_audio
 from artinv.timebase import HOP, SAMPLE_RATE, Floats, frame_count
-from artinv_training.parallel import cached
+from artinv_training.cache import cached
 
 WHISPER = "openai/whisper-small"
 LAYERS = (3, 4, 5, 7)  # the first three carry articulation best; the last, phone identity
@@ -35,7 +35,9 @@ def _piece_states(name: str, samples: Floats) -> Floats:
     mels = extractor(padded, sampling_rate=SAMPLE_RATE, padding=False, return_tensors="pt")
     gelu = torch.nn.functional.gelu
     hidden = gelu(encoder.conv2(gelu(encoder.conv1(mels.input_features.to(DEVICE, PRECISION)))))
-    hidden = (hidden.transpose(1, 2) + encoder.embed_positions.weight[: hidden.shape[2]]).contiguous()
+    hidden = (
+        hidden.transpose(1, 2) + encoder.embed_positions.weight[: hidden.shape[2]]
+    ).contiguous()
     kept = []
     for number, block in enumerate(encoder.layers[: max(LAYERS)], start=1):
         hidden = block(hidden, attention_mask=None)

@@ -9,11 +9,12 @@ import numpy as np
 import pocketsphinx
 import soundfile
 
+from artinv.parallel import parallel_map
 from artinv.phones import PHONE_INDEX, SILENCE
 from artinv.timebase import Integers
 from artinv.transcript import ExpectedWord, words_from_text
+from artinv_training.cache import cached
 from artinv_training.corpora.speech import Speech
-from artinv_training.parallel import cached, parallel_map
 
 BATCH = 100
 WINDOW_LAG = 1  # frames: pocketsphinx's frame i starts at i / 100 s, where ours is centred
@@ -68,7 +69,9 @@ def align(speech: Speech) -> PhoneTimes | None:
         is_word = word.name.startswith("_")
         for phone in word:
             index = PHONE_INDEX.get(phone.name.lower(), SILENCE)
-            rows.append((phone.start, phone.start + phone.duration, index, spoken if is_word else -1))
+            rows.append(
+                (phone.start, phone.start + phone.duration, index, spoken if is_word else -1)
+            )
         spoken += is_word
     if spoken != len(words):
         return None

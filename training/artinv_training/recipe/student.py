@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,14 +16,14 @@ from torch.nn import functional
 from artinv.audio.recording import read_audio
 from artinv.channels import CHANNELS, DEFAULT_CHANNELS
 from artinv.frontends.encoder import DELAY, STRIDE, WIDTH
+from artinv.parallel import console, progress
 from artinv.phones import N_STATES, SILENT_STATE
 from artinv.timebase import HOP, Floats
-from artinv_training.parallel import console, progress
+from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe import augment
 from artinv_training.recipe.lessons import UNKNOWN, Lesson
 from artinv_training.recipe.network import Shape, Student
 from artinv_training.recipe.pretrained import DEVICE, HAS_BFLOAT16
-from artinv_training.recipe.splits import MNGU0
 from artinv_training.recipe.teacher import Targets, Teacher
 
 CROP = 256  # frames
@@ -87,7 +87,9 @@ class Crops:
         crop = {
             "position": (1 - fraction) * targets.positions[below]
             + fraction * targets.positions[below + 1],
-            "hidden": targets.hidden[np.rint(instants[:CROP:STRIDE] / 2).astype(int).clip(0, len(targets.hidden) - 1)],
+            "hidden": targets.hidden[
+                np.rint(instants[:CROP:STRIDE] / 2).astype(int).clip(0, len(targets.hidden) - 1)
+            ],
             "state": self._states[index][jittered],
             "moving": targets.moving[nearest],
             "counts": np.arange(CROP) < heard,
@@ -127,7 +129,9 @@ def _losses(student: Student, teacher: Teacher, crops: dict[str, np.ndarray]) ->
     def mean(values: Tensor, weights: Tensor) -> Tensor:
         return (values * weights).sum() / (weights.sum() + 1)
 
-    emphasis = torch.tensor([2.0 if c in DEFAULT_CHANNELS else 1.0 for c in CHANNELS], device=DEVICE)
+    emphasis = torch.tensor(
+        [2.0 if c in DEFAULT_CHANNELS else 1.0 for c in CHANNELS], device=DEVICE
+    )
     emphasis /= emphasis.sum()
     error = student.positions(features) - batch["position"]
     states = batch["state"].long()
@@ -146,12 +150,20 @@ def _losses(student: Student, teacher: Teacher, crops: dict[str, np.ndarray]) ->
     }
 
 
-def train(crops: Crops, teacher: Teacher, shape: Shape, schedule: Schedule, checkpoint: Path) -> Student:
+def train(
+    make_crops: Callable[[], Crops],
+    teacher: Teacher,
+    shape: Shape,
+    schedule: Schedule,
+    checkpoint: Path,
+) -> Student:
     """Carries on from `checkpoint` if it is there; each step's batch depends on the seed alone."""
     torch.manual_seed(schedule.seed)
     student = Student(shape).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     named = dict(student.named_parameters())
-    matrices = [named.pop(name) for name in list(named) if name.endswith(("up.weight", "down.weight"))]
+    matrices = [
+        named.pop(name) for name in list(named) if name.endswith(("up.weight", "down.weight"))
+    ]
     optimisers = [
         torch.optim.Muon(matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0.01),
@@ -161,6 +173,9 @@ def train(crops: Crops, teacher: Teacher, shape: Shape, schedule: Schedule, chec
         done, *saved = torch.load(checkpoint, map_location=DEVICE)
         for part, state in zip(parts, saved, strict=True):
             part.load_state_dict(state)
+    if done >= schedule.steps:
+        return student.cpu().eval()
+    crops = make_crops()
     totals: Counter[str] = Counter()
     began = time.monotonic()
     for step in progress(range(done + 1, schedule.steps + 1), "Training the student"):
@@ -168,7 +183,7 @@ def train(crops: Crops, teacher: Teacher, shape: Shape, schedule: Schedule, chec
         rng = np.random.default_rng([schedule.seed, step])
         losses = _losses(student, teacher, crops.batch(schedule.batch, rng))
         student.zero_grad()
-        torch.autograd.backward(sum(LOSS_WEIGHTS[name] * loss for name, loss in losses.items()))
+        torch.stack([LOSS_WEIGHTS[name] * loss for name, loss in losses.items()]).sum().backward()
         torch.nn.utils.clip_grad_norm_(student.parameters(), 2.0)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate
@@ -182,4 +197,4 @@ def train(crops: Crops, teacher: Teacher, shape: Shape, schedule: Schedule, chec
             partial = checkpoint.with_suffix(".partial")
             torch.save([step, *(part.state_dict() for part in parts)], partial)
             partial.replace(checkpoint)
-    return student.cpu().eval()  # type: ignore[no-any-return]
+    return student.cpu().eval()

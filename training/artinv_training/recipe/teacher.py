@@ -12,12 +12,12 @@ import numpy as np
 from scipy import linalg, ndimage
 
 from artinv.channels import CHANNELS, DEFAULT_CHANNELS, columns
+from artinv.parallel import progress
 from artinv.phones import N_STATES, SILENT_STATE
 from artinv.timebase import Floats
-from artinv_training.parallel import progress
+from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe import prior
 from artinv_training.recipe.lessons import UNKNOWN, Lesson, moving
-from artinv_training.recipe.splits import MNGU0
 
 States = Callable[[Path], Floats]  # a recording's (steps, layers, width) at 50 Hz
 
@@ -43,6 +43,7 @@ class Targets:
 @dataclass(frozen=True)
 class Teacher:
     probe: Floats  # (inputs, channels)
+    held_out_r: Floats  # (speakers with EMA, channels), each from a probe fitted without them
     summary: Floats  # (inputs, DISCRIMINANTS + COMPONENTS)
     centre: Floats  # (DISCRIMINANTS,)
     state_means: Floats  # (N_STATES, DISCRIMINANTS), about the centre
@@ -51,7 +52,7 @@ class Teacher:
     def state_logits(self, hidden: Floats) -> Floats:
         evidence = hidden[..., :DISCRIMINANTS] @ self.state_means.T
         bias = 0.5 * np.square(self.state_means).sum(axis=1)
-        return np.asarray((evidence - bias) / SOFTNESS + self.state_log_priors)
+        return (evidence - bias) / SOFTNESS + self.state_log_priors
 
 
 def _flat(states: Floats) -> Floats:
@@ -59,7 +60,7 @@ def _flat(states: Floats) -> Floats:
 
 
 def _smooth(steps: Floats) -> Floats:
-    return np.asarray(ndimage.convolve1d(steps, _SMOOTHING, axis=0, mode="nearest"))
+    return ndimage.convolve1d(steps, _SMOOTHING, axis=0, mode="nearest")
 
 
 def _phonetic(lesson: Lesson, n_frames: int) -> Floats:
@@ -131,17 +132,29 @@ def fit_teacher(lessons: Sequence[Lesson], states: States) -> Teacher:
     measured = [own for own in speakers if own[0].measured is not None]
     has = np.array([np.isfinite(own[0].measured).any(axis=0) for own in measured])  # type: ignore[arg-type]
     moments = [_moments(own, states) for own in measured]
-    weights = [MNGU0_WEIGHT if own[0].speaker == MNGU0 else STEM_WEIGHT for own in measured]
-    probe = np.zeros((len(gram), len(CHANNELS)), np.float32)
-    for present in np.unique(has, axis=1).T:
-        left, right = PRIOR_WEIGHT * gram + RIDGE * np.diag(scale**2), PRIOR_WEIGHT * cross
-        for weight, (own_gram, own_cross) in zip(weights * present, moments, strict=True):
-            left, right = left + weight * own_gram, right + weight * own_cross
-        chosen = (has == present[:, None]).all(axis=0)
-        probe[:, chosen] = linalg.solve(left, right[:, chosen], assume_a="pos")
+    weights = np.array(
+        [MNGU0_WEIGHT if own[0].speaker == MNGU0 else STEM_WEIGHT for own in measured]
+    )
+
+    def fit_probe(counted: Floats) -> Floats:
+        probe = np.zeros((len(gram), len(CHANNELS)), np.float32)
+        for present in np.unique(has, axis=1).T:
+            left, right = PRIOR_WEIGHT * gram + RIDGE * np.diag(scale**2), PRIOR_WEIGHT * cross
+            for weight, (own_gram, own_cross) in zip(counted * present, moments, strict=True):
+                left, right = left + weight * own_gram, right + weight * own_cross
+            chosen = (has == present[:, None]).all(axis=0)
+            probe[:, chosen] = linalg.solve(left, right[:, chosen], assume_a="pos")
+        return probe
+
+    held_out_r = np.full(has.shape, np.nan)
+    for index, (own_gram, own_cross) in enumerate(moments):  # the targets have unit variance
+        probe = fit_probe(weights * (np.arange(len(weights)) != index))
+        r = (probe * own_cross).sum(axis=0) / np.sqrt((probe * (own_gram @ probe)).sum(axis=0))
+        held_out_r[index, has[index]] = r[has[index]]
 
     directions, *classes = _discriminants([lesson for own in spoken for lesson in own], states)
-    return Teacher(probe, np.hstack([directions, components]).astype(np.float32), *classes)
+    summary = np.hstack([directions, components]).astype(np.float32)
+    return Teacher(fit_probe(weights), held_out_r, summary, *classes)
 
 
 def _at_frame_rate(steps: Floats) -> Floats:
@@ -165,7 +178,7 @@ def _sharpened(lesson: Lesson, probed: Floats) -> Floats:
     closing = trust * np.clip(phonetic[:, heights] - 0.6, 0, 1)
     shortfall = np.maximum(phonetic - blend, 0)[:, heights]
     blend[:, heights] += CLOSURE_PULL * _smooth(closing * shortfall)
-    return np.asarray(blend)
+    return blend
 
 
 def teach(teacher: Teacher, lessons: Sequence[Lesson], states: States) -> list[Targets]:

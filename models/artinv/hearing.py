@@ -1,0 +1,31 @@
+"""All that a model takes from a recording alone, before it is told what was to be said."""
+
+from functools import cached_property
+
+from artinv.aligner import state_scores
+from artinv.audio.recording import Recording
+from artinv.classification import Evidence
+from artinv.parts import Parts
+from artinv.strokes import find_strokes
+from artinv.timebase import Floats, Integers
+from artinv.tracker import features_of, track_of
+
+
+class Hearing:
+    def __init__(self, parts: Parts, recording: Recording) -> None:
+        self.parts, self.recording = parts, recording
+        self.features = features_of(parts.front_end, recording.samples)
+        self.track = track_of(parts.reference, parts.gate, self.features)
+        self.strokes = find_strokes(self.track.positions, self.track.moving > 0.5)
+        self.reported_track, self.reported_strokes = self.track, self.strokes
+        if parts.own:
+            own = self.reported_track = track_of(parts.own, parts.gate, self.features)
+            self.reported_strokes = find_strokes(own.positions, own.moving > 0.5)
+
+    @cached_property
+    def state_scores(self) -> Floats:
+        frames = range(len(self.features))
+        return state_scores(self.parts.states.log_probabilities(self.features, frames))
+
+    def classify(self, spans: Integers) -> Evidence:
+        return self.parts.phones.classify(self.features, self.track.positions, self.strokes, spans)

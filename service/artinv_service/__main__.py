@@ -1,0 +1,3 @@
+from artinv_service.cli import main
+
+main()

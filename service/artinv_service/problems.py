@@ -1,0 +1,75 @@
+"""Errors as RFC 9457 problem details."""
+
+from http import HTTPStatus
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from artinv.errors import ArtinvError, LimitError, NotAudioError
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_SECONDS = 1
+_STATUSES: dict[type, int] = {LimitError: 413, NotAudioError: 415}
+_EXTRA_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_SECONDS)}}
+
+
+class Problem(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    """Stable, for programs."""
+    detail: str
+    """The cause and the remedy, for people."""
+
+
+class ServiceError(ArtinvError):
+    """A refusal that only the service can have cause for."""
+
+    def __init__(self, status: int, code: str, detail: str) -> None:
+        super().__init__(code, detail)
+        self.status = status
+
+
+def busy(what: str) -> ServiceError:
+    return ServiceError(503, "busy", f"The service has all the {what} it can take. Try again soon.")
+
+
+def internal_error() -> ServiceError:
+    detail = "The service has a fault. Report it, with this response's X-Request-ID header."
+    return ServiceError(500, "internal_error", detail)
+
+
+def problem_response(error: ArtinvError) -> Response:
+    status = error.status if isinstance(error, ServiceError) else _STATUSES.get(type(error), 422)
+    problem = Problem(
+        title=HTTPStatus(status).phrase, status=status, code=error.code, detail=error.detail
+    )
+    return Response(problem.model_dump_json(), status, _EXTRA_HEADERS.get(status), MEDIA_TYPE)
+
+
+async def handle_error(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        code = HTTPStatus(error.status_code).name.lower()
+        detail = f"{error.detail}. The routes and their methods are listed at /docs."
+        headers, error = error.headers, ServiceError(error.status_code, code, detail)
+    assert isinstance(error, ArtinvError)
+    request.state.error_code = error.code
+    response = problem_response(error)
+    response.headers.update(headers or {})
+    return response
+
+
+def documented(descriptions: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+    """OpenAPI responses for the problems that a route may give."""
+    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+    everything = descriptions | {401: "An API key is needed, and this request has no valid one."}
+    return {
+        status: {"description": text, "content": content} for status, text in everything.items()
+    }

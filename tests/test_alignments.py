@@ -1,0 +1,238 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from praatio import textgrid
+from support import SHARED, needs_shared, refused
+
+import artinv
+from artinv.alignment.reader import read_alignment
+from artinv.phones import INVENTORY, PHONES
+
+ROWS = [(0.2, 0.3, "DH"), (0.3, 0.45, "AH0"), (0.5, 0.95, "S")]
+EXPECTED = [(0.2, 0.3, "dh"), (0.3, 0.45, "ah"), (0.5, 0.95, "s")]
+
+
+def read(source, duration=1.0, **options):
+    return [(s.start, s.end, s.phone) for s in read_alignment(source, duration, **options).segments]
+
+
+def lines(form, scale=1, head=""):
+    def unit(time):
+        return round(time * scale) if scale > 1 else round(time, 2)
+
+    return head + "".join(
+        form.format(a=unit(a), b=unit(b), d=unit(b - a), p=p) + "\n" for a, b, p in ROWS
+    )
+
+
+def grid(tiers):
+    body = "".join(
+        f'"IntervalTier"\n"{name}"\n0\n1\n{len(rows)}\n'
+        + "".join(f'{a}\n{b}\n"{p}"\n' for a, b, p in rows)
+        for name, rows in tiers.items()
+    )
+    return f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n1\n<exists>\n{len(tiers)}\n{body}'
+
+
+def phones_of(labels, **options):
+    rows = [(i / 100, (i + 1) / 100, label) for i, label in enumerate(labels.split())]
+    return " ".join(str(phone) for _, _, phone in read(rows, **options))
+
+
+GENTLE = [
+    {
+        "word": "The",
+        "start": 0.2,
+        "end": 0.45,
+        "phones": [{"phone": "dh_B", "duration": 0.1}, {"phone": "ah_E", "duration": 0.15}],
+    },
+    {"word": "lost", "case": "not-found-in-audio"},
+    {"word": "s", "start": 0.5, "end": 0.95, "phones": [{"phone": "s_S", "duration": 0.45}]},
+]
+FORMS = {
+    "json": json.dumps([{"start": a, "end": b, "label": p} for a, b, p in ROWS]),
+    "json out of order": json.dumps(ROWS[::-1]),
+    "mfa json": json.dumps(
+        {"start": 0, "end": 1, "tiers": {"phones": {"type": "interval", "entries": ROWS}}}
+    ),
+    "gentle": json.dumps({"transcript": "The lost s", "words": GENTLE}),
+    "lab": lines("{a} {b} {p}"),
+    "audacity": lines("{a}\t{b}\t{p}\n\\\t100.0\t900.0"),
+    "audacity with decimal commas": lines("{a}\t{b}\t{p}").replace(".", ","),
+    "timit": lines("{a} {b} {p}", 16000),
+    "milliseconds": lines("{a},{b},{p}", 1000),
+    "htk": lines("{a} {b} {p} -51.2", 10**7),
+    "master label file": lines("{a} {b} {p}", 10**7, '#!MLF!#\n"*/a.lab"\n') + ".\n",
+    "hts": lines("{a} {b} x^x-{p}+x=x@1_2/A:0_0_0/B:1-1-2@1-1&1-4#1-3$1-4!0-1;0-1|iy/C:1+1", 10**7),
+    "hts states": lines("{a} {a} x^x-{p}+x=x[2]\n{a} {b} x^x-{p}+x=x[3]", 10**7),
+    "htk states": lines("{a} {a} s2 -3.1 {p} -9.0\n{a} {b} s3 -4.0", 10**7),
+    "xlabel": "separator ;\nnfields 1\n#\n0.2 26 pau\n0.3 26 dh\n0.45 26 ax\n0.5 26 pau\n0.95 26 s\n",
+    "ctm": lines("utt1 1 {a} {d} {p}_I", head=";; made by Kaldi\n"),
+    "mfa csv": lines(
+        "{a},{b},{p},phones,ann", head="Begin,End,Label,Type,Speaker\n0.2,0.45,the,words,ann\n"
+    ),
+    "spreadsheet": lines(
+        "{p};{a};{b};\n;;;", head="Take 2;;;\n\nPhone;Start (s);End (s);\n"
+    ).replace(".", ","),
+    "quoted decimal commas": lines('"{a}","{b}",{p}', head="start,end,label\n").replace(".", ","),
+    "durations in ms": lines("{a},{d},{p}", 1000, "start_ms,duration_ms,phone\n"),
+    "textgrid": grid({"notes": [(0, 1, "a good take")], "Segments": ROWS}),
+    "textgrid with any tier name": grid({"Mary": [(0.2, 0.45, "the")], "John": ROWS}),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")]
+)
+def test_every_form_reads_the_same(name, encoding, newline):
+    assert read(FORMS[name].replace("\n", newline).encode(encoding)) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["gentle", "mfa csv", "textgrid with any tier name"])
+def test_words_come_back(name):
+    word = read_alignment(FORMS[name], 1).words[0]
+    assert (word.text.lower(), word.start, word.end, word.segments) == ("the", 0.2, 0.45, (0, 1))
+
+
+def test_only_words_are_text_to_align():
+    assert (
+        read_alignment(grid({"words": [(0, 0.2, "sil"), (0.2, 0.5, "a"), (0.5, 1, "pause")]}), 1)
+        == "a pause"
+    )
+    assert read_alignment("0 0.4 hello\n0.4 1 world\n", 1) == "hello world"
+
+
+def test_speakers_are_chosen_by_tier():
+    both = grid({"Ann - phones": ROWS, "Bo - phones": [(0, 1, "M")], "Bo - words": [(0, 1, "mm")]})
+    with refused("ambiguous_tier", "Ann - phones.*Bo - phones"):
+        read(both)
+    with refused("unknown_tier"):
+        read(both, tier="Cy")
+    assert read(both, tier="ann") == EXPECTED and not read_alignment(both, 1, tier="Ann").words
+    assert read_alignment(both, 1, tier="Bo - phones").words[0].text == "mm"
+
+
+@pytest.mark.parametrize(
+    ("labels", "phones"),
+    [
+        ("dh AH0_B Iy1 r y spn sil", "dh ah iy r y None"),
+        ("h# tcl t ix kcl s dcl jh axr q el pau", "t ih k s jh er None l"),
+        ("sil dh i @ ii uh ow breath", "dh ih ah iy ah aw"),
+        ("t͡ʃ ʤ iː ˈɑ j r tʲ pʰ ɫ aj ɚ n̩ d̪ ç ɡ", "ch jh iy aa y r t p l ay er n dh hh g"),
+        (" ".join(phone.ipa for phone in INVENTORY.values()), " ".join(PHONES)),
+    ],
+)
+def test_phone_sets_are_settled_from_the_whole_file(labels, phones):
+    assert phones_of(labels) == phones
+
+
+def test_a_closure_joins_its_release():
+    assert read([(0.1, 0.2, "tcl"), (0.2, 0.25, "t")]) == [(0.1, 0.25, "t")]
+
+
+def test_a_doubtful_set_must_be_named():
+    with refused("ambiguous_phone_set", "phone_set"):
+        phones_of("s i t")
+    assert (phones_of("s i t", phone_set="ipa"), phones_of("s i t", phone_set="MOCHA")) == (
+        "s iy t",
+        "s ih t",
+    )
+
+
+def test_the_recordings_length_settles_the_unit():
+    samples = "0 8000 sil\n8000 11000 s\n11000 14000 iy\n14000 44100 sil\n"
+    assert read(samples, 1, source_rate=44100)[0][0] == pytest.approx(8000 / 44100)
+    assert read(samples, 2.76, source_rate=44100)[0][0] == 0.5
+    with refused("ambiguous_time_unit", "16000 Hz or samples at 44100"):
+        read(samples, 5, source_rate=44100)
+
+
+def test_an_end_a_little_past_the_audio_is_normal():
+    assert read(FORMS["lab"], 0.94) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "says"),
+    [
+        ("0 0.1 S\n0.1 0.2 SHH\n", "unknown_phone", "'SHH' .line 2.*Did you mean sh"),
+        ("0.3 0.2 S\n", "reversed_interval", "line 1"),
+        ("0 0.3 S\n0.2 0.4 T\n", "overlapping_intervals", "line 1.*line 2"),
+        ("0 0.1 S\n7.5 7.6 T\n", "alignment_too_long", "7.6 s"),
+        ("0 2000 s\n2000 4000 t\n4000 64000 h#\n", "alignment_too_long", "4 s"),
+        ("u 1 0.0 0.1 17\nu 1 0.1 0.1 23\n", "numeric_phones", "phones.txt"),
+        ('[{"start": NaN, "end": 1, "label": "S"}]', "invalid_time", "entry 1"),
+        (grid({"phones": [(-0.5, 0.2, "S")]}), "invalid_time", "negative"),
+        ('[{"start": 0, "label": "S"}]', "malformed_alignment", "entry 1"),
+        ("0 0.1 S\n0.1 oops T\n", "malformed_alignment", "Line 2"),
+        ("0 O.1 S\n0.1 0.2 T\n", "malformed_alignment", "Line 1"),
+        (grid({"phones": ROWS})[:-14], "malformed_alignment", "too soon"),
+        (b"PK\x03\x04\x00\x00", "malformed_alignment", "CSV"),
+        ("Just a sentence\n", "no_intervals", "`text`"),
+        ("[" * 5000, "json_too_deep", "20"),
+        ("0 0 S\n" * 100_001, "too_many_intervals", "100,000"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals_name_the_cause(source, code, says):
+    with refused(code, says):
+        read(source)
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 9), st.integers(1, 99), st.sampled_from(PHONES)),
+        min_size=1,
+        max_size=9,
+    ),
+    st.sampled_from(["long_textgrid", "short_textgrid"]),
+)
+def test_textgrids_that_praatio_writes_read_back(tmp_path_factory, steps, form):
+    rows, time = [], 0
+    for gap, length, phone in steps:
+        rows.append(((time + gap) / 1000, (time := time + gap + length) / 1000, phone))
+    written, path = textgrid.Textgrid(), tmp_path_factory.getbasetemp() / "praatio.TextGrid"
+    written.addTier(textgrid.PointTier("tones", [(0.1, 'H* "x"')], 0, 1))
+    written.addTier(textgrid.IntervalTier("phone", rows, 0, 1))
+    written.save(str(path), form, includeBlankSpaces=True)
+    assert read(path) == rows
+
+
+JUNK = st.sampled_from([*'",;\t\n []{}-#.e0\\', "1e999", "null", "nan", "\ud800", "é"])
+
+
+@given(
+    st.sampled_from(list(FORMS.values())),
+    st.lists(st.tuples(st.integers(0, 300), st.integers(0, 4), JUNK), max_size=4),
+)
+def test_damaged_files_are_read_or_refused(text, edits):
+    for place, cut, junk in edits:
+        text = text[: place % len(text)] + junk + text[place % len(text) + cut :]
+    try:
+        found = read_alignment(text.encode(errors="surrogatepass"), 1)
+    except artinv.InputError as error:
+        assert error.detail.encode()
+    else:
+        assert isinstance(found, str) or all(-0.01 < s.start <= s.end < 1.1 for s in found.segments)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("audio", "alignment", "tier", "count", "first_word"),
+    [
+        ("mfa_michael.flac", "mfa_michael.TextGrid", None, 18, "montreal"),
+        ("84_121550_000074_000000.wav", "84_121550_000074_000000.csv", None, 84, "but"),
+        ("harvard-sentences-list30.mp3", "forced-harvard-sentences-list30.json", None, 266, "The"),
+        ("arctic_a0009.wav", "arctic_a0009_phone.lab", None, 38, None),
+        ("utt_0001.wav", "utt_0001.TextGrid", None, 12, "<unk>"),
+        ("fave_stereo.wav", "fave_stereo.TextGrid", "Speaker 1", 3, "aa"),
+        ("this_is_a_label_file.wav", "this_is_a_label_file.short.TextGrid", None, 6, "This"),
+    ],
+)
+def test_real_files(default, audio, alignment, tier, count, first_word):
+    folder = SHARED / "formats/alignments"
+    result = default.analyze(folder / audio, folder / alignment, tier=tier)
+    assert len(result.phones) == count and all(phone.predicted for phone in result.phones)
+    assert (result.words[0].text if result.words else None) == first_word

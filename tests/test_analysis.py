@@ -1,0 +1,240 @@
+import csv
+import io
+import json
+import subprocess
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from praatio import textgrid
+from scipy.signal import resample_poly
+from support import EXAMPLE, SAMPLES, TEXT, heights, refused, require
+
+import artinv
+from artinv import tracker
+from artinv.hints import Posture, hint_for
+from artinv.phones import PHONES
+from artinv.transcript import words_from_text
+
+PREDICTIONS = ("predicted", "probabilities", "predicted_from_sound", "predicted_from_strokes")
+
+
+def codes(result):
+    return [warning.code for warning in result.warnings]
+
+
+def test_other_labels_change_no_trajectory_stroke_or_prediction(model, timed):
+    labels = np.random.default_rng(0).choice([*PHONES, "spn"], len(timed))
+    relabelled = [row | {"label": str(label)} for row, label in zip(timed, labels, strict=True)]
+    first, second, bare = (model.analyze(EXAMPLE, a).to_dict() for a in (timed, relabelled, None))
+    for key in ("trajectories", "strokes"):
+        assert first[key] == second[key] == bare[key]
+    for one, other in zip(first["phones"], second["phones"], strict=True):
+        assert [one[key] for key in PREDICTIONS] == [other[key] for key in PREDICTIONS]
+    assert bare["phones"] == [] and bare["score"] is None
+
+
+def test_text_only_sets_the_times(default, example, timed):
+    assert default.analyze(EXAMPLE, timed).phones == example.phones
+
+
+def test_a_phones_stroke_turns_inside_it(example):
+    linked = [
+        (phone, example.strokes[phone.stroke])
+        for phone in example.phones
+        if phone.stroke is not None
+    ]
+    assert len(linked) > len(example.phones) / 2
+    assert all(phone.start <= stroke.turning_time < phone.end for phone, stroke in linked)
+    assert {stroke.articulator for phone, stroke in linked if phone.phone == "p"} == {"ll"}
+
+
+def test_channels_and_candidates(default, timed):
+    result = default.analyze(EXAMPLE, timed, channels="all", candidates="TH, s")
+    at = result.trajectories.position
+    assert len(at) == 13 and all((std > 0).all() for std in result.trajectories.std.values())
+    gap = np.hypot(at["ul_x"] - at["ll_x"], at["ul_y"] - at["ll_y"])
+    np.testing.assert_allclose(at["lip_aperture"], gap, atol=0.02)
+    for phone in result.phones:
+        assert set(phone.probabilities) == {"s", "th"} >= {phone.predicted_from_strokes}
+        assert sum(phone.probabilities.values()) == pytest.approx(1, abs=1e-3)
+    for option, code in (("channels", "unknown_channel"), ("candidates", "unknown_phone")):
+        with refused(code):
+            default.analyze(EXAMPLE, **{option: "nose"})
+    with refused("conflicting_fields"):
+        default.analyze(EXAMPLE, timed, text=TEXT)
+
+
+@pytest.mark.parametrize("rate", [16000, 44100])
+def test_chunks_give_the_whole_files_frames(model, rate):
+    samples = resample_poly(SAMPLES, rate, 16000).astype(np.float32)
+    cuts = np.random.default_rng(0).integers(0, len(samples), 150)
+    stream = model.stream(rate)
+    pieces = [
+        stream.push(samples[a:b]) for a, b in pairwise([0, 0, 1, *np.sort(cuts), len(samples)])
+    ]
+    pieces.append(stream.push(samples[:0], last=True))
+    whole = model.analyze(samples, sample_rate=rate).trajectories
+    np.testing.assert_allclose(
+        np.concatenate(list(map(heights, pieces))), heights(whole), atol=0.011
+    )
+    np.testing.assert_array_equal(np.concatenate([piece.times for piece in pieces]), whole.times)
+
+
+def test_long_audio_is_worked_in_chunks_with_the_same_result(model, monkeypatch):
+    long = np.tile(SAMPLES, 15)
+    chunked = model.analyze(long, sample_rate=16000)
+    monkeypatch.setattr(tracker, "PIECE", len(long))
+    monkeypatch.setattr(tracker, "_BLOCK", len(long))
+    whole = model.analyze(long, sample_rate=16000)
+    np.testing.assert_allclose(
+        heights(chunked.trajectories), heights(whole.trajectories), atol=0.011
+    )
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 48000])
+def test_the_default_model_looks_at_most_150_ms_ahead(default, rate):
+    samples = resample_poly(SAMPLES, rate, 16000)
+    whole = heights(default.analyze(samples, sample_rate=rate).trajectories)
+    for frame in (100, 101):
+        changed = np.where(
+            np.arange(len(samples)) > (frame / 100 + 0.15) * rate, 9 * samples[::-1], samples
+        )
+        result = heights(default.analyze(changed, sample_rate=rate).trajectories)
+        np.testing.assert_array_equal(result[: frame + 1], whole[: frame + 1])
+
+
+def test_the_examples_one_error_gets_its_hint(example):
+    (flagged,) = [phone for phone in example.phones if phone.verdict != "good"]
+    assert (flagged.phone, flagged.hint.sounded_like, flagged.hint.feature) == ("th", "s", "place")
+    assert (
+        flagged.hint.message
+        == "This sounded like /s/. Bring your tongue tip forward, to your teeth."
+    )
+    assert [(move.articulator, move.direction) for move in flagged.hint.moves] == [
+        ("tt", "forward")
+    ]
+    assert [word.text for word in example.words] == TEXT.rstrip(
+        "."
+    ).split() and not example.warnings
+
+
+@pytest.mark.parametrize(
+    ("expected", "said", "shortfall", "feature", "moves"),
+    [
+        ("th", "s", 3, "place", [("tt", "forward")]),
+        ("th", "s", 0.5, "place", []),  # within the doubt
+        ("r", "l", -3, "place", [("tt", "back")]),
+        ("iy", "aa", -3, "vowel", []),  # against phonetics
+        ("z", "s", 3, "voicing", []),
+        ("m", "b", 3, "nasality", []),
+    ],
+)
+def test_a_move_needs_both_certainty_and_phonetics(expected, said, shortfall, feature, moves):
+    posture = Posture(np.full(12, shortfall), np.ones(12), np.zeros(12), np.ones(12))
+    hint = hint_for(expected, said, posture, is_clear=True)
+    assert (hint.feature, [(move.articulator, move.direction) for move in hint.moves]) == (
+        feature,
+        moves,
+    )
+
+
+def test_every_pair_of_phones_has_advice():
+    posture = Posture(np.tile([3.0, -3.0], 6), np.ones(12), np.zeros(12), np.ones(12))
+    pairs = [(expected, said) for expected in PHONES for said in PHONES if said != expected]
+    assert all(hint_for(*pair, posture, is_clear=True).message.count(".") >= 2 for pair in pairs)
+
+
+def test_skipped_phones_come_back_in_order(default):
+    result = default.analyze(EXAMPLE, text="I sink the teapot is quite hot, Josh.")
+    assert [(p.phone, p.verdict, p.score, p.end - p.start) for p in result.phones[-3:]] == [
+        (phone, "skipped", 0, 0) for phone in ("jh", "aa", "sh")
+    ]
+    assert all(a.end <= b.start for a, b in pairwise(result.phones))
+
+
+def test_another_sentence_is_a_mismatch_and_no_error(default):
+    result = default.analyze(EXAMPLE, text="Many brown rabbits jumped over our garden wall.")
+    assert result.score is None and codes(result) == ["text_mismatch"] and result.phones
+
+
+def test_untimed_phones_keep_their_labels(default):
+    result = default.analyze(
+        SAMPLES[:15000], sample_rate=16000, phones="AY1 | s IH1 NG K", text="I sink"
+    )
+    assert [(p.label, p.stress) for p in result.phones[:2]] == [("AY1", 1), ("s", None)]
+    assert [word.text for word in result.words] == ["I", "sink"]
+
+
+def test_an_unknown_word_is_guessed_with_a_warning(default):
+    result = default.analyze(EXAMPLE, text="I sink the teepott is quite hot")
+    assert codes(result) == ["guessed_pronunciation"] and "teepott" in result.warnings[0].message
+    assert result.words[3].score > 80
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("“DON’T—stop!”", "don't stop"),
+        ("café", "cafe"),
+        ("21st", "twenty first"),
+        ("1,200", "one thousand two hundred"),
+        ("1984", "nineteen eighty four"),
+        ("3.5%", "three point five percent"),
+        ("$2", "two dollars"),
+        ("7:05", "seven oh five"),
+        ("Dr. Who & co", "doctor who and co"),
+    ],
+)
+def test_text_is_read_as_people_say_it(written, spoken):
+    def sayings(text):
+        said = {()}
+        for word in words_from_text(text):
+            said = {before + phones for before in said for phones in word.pronunciations}
+        return said
+
+    assert sayings(written) & sayings(spoken)
+
+
+@given(st.text(st.one_of(st.sampled_from("aehxZ'’.,:$-09 ²½"), st.characters()), max_size=20))
+def test_any_text_is_pronounced_or_refused(text):
+    try:
+        words = words_from_text(text)
+    except artinv.InputError as error:
+        assert error.code in ("empty_text", "text_not_english")
+    else:
+        assert all(
+            said and set(said) <= set(PHONES) for word in words for said in word.pronunciations
+        )
+
+
+def test_csv_and_npz_hold_the_trajectories(example):
+    rows = list(csv.DictReader(io.StringIO(artinv.export(example, "csv").decode())))
+    arrays = np.load(io.BytesIO(artinv.export(example, "npz")), allow_pickle=False)
+    for name, values in (
+        ("time", example.trajectories.times),
+        ("tt_y", example.trajectories.position["tt_y"]),
+    ):
+        assert [float(row[name]) for row in rows] == list(arrays[name]) == list(values)
+    assert list(arrays["phones_predicted"]) == [phone.predicted for phone in example.phones]
+    assert json.loads(arrays["json"].item())["words"] == example.to_dict()["words"]
+
+
+def test_the_textgrid_opens_in_praat_and_keeps_text_as_text(default, timed, tmp_path):
+    word = 'é "x" = 1\nitem [2]:'
+    result = default.analyze(EXAMPLE, {"phones": timed, "words": [[0.1, 3.02, word]]})
+    (path := tmp_path / "out.TextGrid").write_bytes(artinv.export(result, "TextGrid"))
+    assert default.analyze(EXAMPLE, path).phones == result.phones
+    (plain := tmp_path / "plain.TextGrid").write_bytes(
+        artinv.export(default.analyze(EXAMPLE, timed), "textgrid")
+    )
+    predicted = textgrid.openTextgrid(str(plain), False).getTier("predicted").entries
+    assert [entry.label for entry in predicted] == [phone.predicted for phone in result.phones]
+    script = f'Read from file: "{path}"\nword$ = Get label of interval: 1, 2\nwriteInfo: word$'
+    (tmp_path / "read.praat").write_text(script)
+    said = subprocess.check_output(
+        [require("praat"), "--run", tmp_path / "read.praat"], encoding="utf-8"
+    )
+    assert said.strip() == word.replace("\n", " ")

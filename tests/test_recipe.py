@@ -1,0 +1,135 @@
+"""The whole recipe in miniature: a few recordings, a random Whisper, and a few steps."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import EXAMPLE, SAMPLES, SHARED, TEXT, needs_shared, require
+
+import artinv
+from artinv.tracker import features_of
+
+CORPORA = SHARED / "corpora"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def distil_extra():
+    for name in ("torch", "transformers", "onnx", "pocketsphinx"):
+        require(name, module=True)
+
+
+def miniature_corpora(folder):
+    for name, step in (("librispeech", 150), ("cmu_arctic", 100), ("speechocean762", 100)):
+        heading, *rows = (CORPORA / name / "utterances.tsv").read_text().splitlines()
+        (folder / name).mkdir(parents=True)
+        (folder / name / "utterances.tsv").write_text("\n".join([heading, *rows[::step]]))
+        for speaker in {row.split("/")[0] for row in rows[::step]}:
+            (folder / name / speaker).symlink_to(CORPORA / name / speaker)
+    for pattern in (
+        "paired/mngu0/*/*_000*",
+        "paired/stem_e2va/DPM/DPMNE0[12].*",
+        "timit_sample/dr2*/sx*",
+    ):
+        for path in CORPORA.glob(pattern):
+            (copy := folder / path.relative_to(CORPORA)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    return folder
+
+
+def tiny_whisper(folder):
+    import transformers
+
+    sizes = dict.fromkeys(
+        ("encoder_attention_heads", "decoder_attention_heads", "decoder_layers"), 1
+    )
+    config = transformers.WhisperConfig(
+        d_model=32, encoder_layers=7, encoder_ffn_dim=32, decoder_ffn_dim=8, **sizes
+    )
+    transformers.set_seed(0)
+    transformers.WhisperModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@needs_shared
+def test_the_recipe_trains_resumes_exports_and_assembles(tmp_path, default, monkeypatch):
+    import torch
+
+    from artinv_training.recipe import assembly, distil, student
+    from artinv_training.recipe.network import Shape
+
+    corpora, work = miniature_corpora(tmp_path / "corpora"), tmp_path / "work"
+    taught = distil.teach_all(corpora, work, tiny_whisper(tmp_path / "whisper"))
+    assert all(np.isfinite(targets.positions).all() for targets in taught.targets)
+    shape, schedule = (
+        Shape(width=32, hidden=32, blocks=3, features=16),
+        student.Schedule(steps=6, batch=4),
+    )
+    unbroken = distil.distil(taught, tmp_path, shape, schedule)
+
+    def save_then_stop(state, path, save=torch.save):
+        if state[0] > 3:
+            raise KeyboardInterrupt
+        save(state, path)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(student, "REPORT_EVERY", 3)
+        patch.setattr(torch, "save", save_then_stop)
+        distil.distil(taught, work, shape, schedule)
+    resumed = distil.distil(taught, work, shape, schedule)
+    exact = features_of(resumed.exact, SAMPLES)
+    np.testing.assert_allclose(exact, features_of(unbroken.exact, SAMPLES), atol=1e-3)
+    assert np.std(features_of(resumed.quantised, SAMPLES) - exact) < 0.05 * exact.std()
+
+    tract = default.parts.reference.tract
+    small = replace(assembly.WAVELET_DESIGN, atoms=12, size=8, components=2)
+    monkeypatch.setattr("artinv_training.fitting.inverter.SELECTION_FRAMES", 300)
+    for parts in (
+        assembly.encoder_parts(taught, resumed, tract, corpora),
+        assembly.wavelet_parts(taught, tract, corpora, small),
+    ):
+        result = artinv.Model("miniature", default.manifest, parts).analyze(EXAMPLE, text=TEXT)
+        assert len(result.words) == 7 and np.isfinite(result.trajectories.std["tt_y"]).all()
+
+
+def test_onnx_in_chunks_equals_pytorch():
+    import torch
+
+    from artinv.frontends import encoder, spectrum
+    from artinv.windows import Framer
+    from artinv_training.recipe import export, network
+
+    torch.manual_seed(0)
+    student = network.Student(network.Shape(width=16, hidden=16, blocks=4, features=8))
+    mels = spectrum.Leveller().push(encoder.mel_powers(Framer(400).push(SAMPLES, last=True)))[:300]
+    expected = student(torch.from_numpy(mels)[None], student.first_state(1))[0][0, encoder.DELAY :]
+    stream = export.to_onnx(student).start()
+    found = np.concatenate([stream.push(piece, last=False) for piece in np.split(SAMPLES, 32)])
+    np.testing.assert_allclose(found[:280], expected[:280].detach(), atol=1e-4)
+
+
+def test_the_prior_reaches_closures_and_tells_the_tips_places_apart():
+    from artinv.channels import CHANNELS
+    from artinv.phones import PHONE_INDEX
+    from artinv_training.recipe.prior import trajectories
+
+    def between_vowels(phone, channel):
+        phones = np.array([PHONE_INDEX[p] for p in ("aa", phone, "aa")])
+        return trajectories(np.array([[0, 15], [15, 25], [25, 40]]), phones, 40)[
+            19, CHANNELS.index(channel)
+        ]
+
+    assert (
+        min(between_vowels("p", "ll_y"), between_vowels("t", "tt_y"), between_vowels("k", "td_y"))
+        > 1
+    )
+    front_to_back = [between_vowels(phone, "tt_x") for phone in ("th", "s", "t", "l", "sh", "r")]
+    assert front_to_back == sorted(front_to_back, reverse=True)
+
+
+def test_spelling_rules_are_learned():
+    from artinv.lexicon import apply_rules
+    from artinv_training.recipe.dictionary import learn_rules, read_cmudict
+
+    entries = [(word, said[0]) for word, said in read_cmudict().items() if word.isalpha()]
+    assert apply_rules("shint", learn_rules(entries[::20])) == ("sh", "ih", "n", "t")

@@ -1,0 +1,122 @@
+import json
+from contextlib import ExitStack, suppress
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from scipy.signal import resample_poly
+from support import SAMPLES, Server, as_file, eventually, heights
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+
+def open_stream(server, query="", **options):
+    return connect(f"ws://127.0.0.1:{server.port}/v1/stream?{query}", proxy=None, **options)
+
+
+def closing(socket):
+    with pytest.raises(ConnectionClosed) as closed:
+        while True:
+            socket.recv(30)
+    return closed.value.rcvd.code, closed.value.rcvd.reason.split(":")[0]
+
+
+def pcm_at(rate):
+    return np.rint(resample_poly(SAMPLES, rate, 16000) * 32767).astype("<i2")
+
+
+@pytest.mark.parametrize(
+    ("rate", "messages"), [(16000, 1), (16000, 900), (44100, 77), (48000, 300)]
+)
+def test_a_stream_equals_the_file_however_it_is_cut(server, rate, messages):
+    data = pcm_at(rate).tobytes()
+    cuts = np.sort(np.random.default_rng(0).integers(0, len(data), messages - 1))  # odd ones too
+    with open_stream(server, f"sample_rate={rate}&channels=all", max_queue=None) as socket:
+        for first, end in pairwise([0, *cuts, len(data)]):
+            socket.send(data[first:end])
+        socket.send("end")
+        answers = [json.loads(message) for message in socket]
+    whole = server.analyze(as_file(pcm_at(rate), rate), channels="all").json()["trajectories"]
+    np.testing.assert_allclose(
+        np.concatenate(list(map(heights, answers))), heights(whole), atol=0.05
+    )
+    counts = np.cumsum([0, *(len(heights(answer)) for answer in answers[:-1])])
+    assert [answer["start"] for answer in answers] == list(counts / 100)
+
+
+@pytest.mark.parametrize("rate", [16000, 48000])
+def test_every_frame_comes_within_200_ms_of_sound(server, rate):
+    received = 0
+    with open_stream(server, f"sample_rate={rate}") as socket:
+        for sent, block in enumerate(pcm_at(rate)[:rate].reshape(100, -1), start=1):
+            socket.send(block.tobytes())
+            while received <= sent - 20:  # the frame of 200 ms ago must need no more sound
+                received += len(heights(json.loads(socket.recv(10))))
+    assert received > 80
+
+
+@pytest.mark.parametrize(
+    ("query", "code"),
+    [
+        ("sample_rate=fast", "unsupported_sample_rate"),
+        ("sample_rate=0", "unsupported_sample_rate"),
+        ("samplerate=48000", "unknown_field"),
+        ("model=none", "unknown_model"),
+        ("channels=nose", "unknown_channel"),
+    ],
+)
+def test_bad_options_close_with_a_reason(server, query, code):
+    with open_stream(server, query) as socket:
+        assert closing(socket) == (1008, code)
+
+
+def test_an_empty_stream_ends_cleanly(server):
+    with open_stream(server, "sample_rate=48000") as socket:
+        socket.send("end")
+        assert closing(socket) == (1000, "")
+
+
+def test_a_client_that_misbehaves_is_closed_with_a_reason():
+    with Server(stall_seconds=1, stream_lead_seconds=10, max_streams=2) as strict:
+        for message, code in (
+            (None, "stream_idle"),
+            ("hello", "unknown_message"),
+            (bytes(400_000), "stream_too_fast"),
+        ):
+            with open_stream(strict) as socket:
+                if message:
+                    socket.send(message)
+                assert closing(socket) == (1008, code)
+        with ExitStack() as stack:
+            sockets = [stack.enter_context(open_stream(strict)) for _ in range(3)]
+            assert closing(sockets[2]) == (1013, "busy")
+        eventually(lambda: strict.metric("streams") == 0)
+        assert '"error"' not in strict.log
+
+
+def test_a_client_that_never_reads_is_dropped():
+    with Server(stall_seconds=1, stream_lead_seconds=1e6) as strict:
+        with (
+            open_stream(
+                strict, "sample_rate=8000&channels=all", max_queue=1, close_timeout=0.1
+            ) as socket,
+            suppress(ConnectionClosed),
+        ):
+            socket.send(bytes(2**22))
+            socket.send(bytes(2**22))
+            eventually(lambda: strict.metric('errors_total{code="client_too_slow"}'))
+        assert strict.metric("streams") == 0
+
+
+def test_origin_and_key_are_checked():
+    with Server(api_keys="the/key", cors_origins="https://app.example") as guarded:
+        key = {"additional_headers": {"Authorization": "Bearer the/key"}}
+        for options, status in (({}, 401), ({"origin": "https://other.example", **key}, 403)):
+            with pytest.raises(InvalidStatus, match=str(status)):
+                open_stream(guarded, **options).close()
+        browser = {"origin": guarded.url, "subprotocols": ["artinv", "key.the%2Fkey"]}
+        for options in (key, {"origin": "https://app.example", **key}, browser):
+            with open_stream(guarded, **options) as socket:
+                socket.send("end")
+                assert closing(socket) == (1000, "")
+        assert "the/key" not in guarded.log and '"error"' not in guarded.log

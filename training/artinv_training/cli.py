@@ -1,0 +1,283 @@
+"""The `artinv-train` command."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+import numpy as np
+import typer
+from rich.console import Console
+from rich.table import Table
+
+import artinv
+from artinv.channels import DEFAULT_CHANNELS, SENSORS, columns
+from artinv.folder import PACKAGED, PACKAGED_NAMES, check_destination, save
+from artinv.manifest import FrontEndName
+from artinv.parallel import console, workers
+from artinv_training.corpora.paired import Corpus, by_speaker, read_corpus, speech_seconds
+from artinv_training.errors import CorpusError
+from artinv_training.lab import Lab
+from artinv_training.measures import trajectories
+
+app = typer.Typer(
+    help="Fit and measure models on speech with articulography.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+results = Console(markup=False, highlight=False, emoji=False)
+_PATTERN = "A shell pattern on a speaker or a file's stem, such as '*1[3-6]'. Repeatable."
+CorpusFolder = Annotated[
+    Path, typer.Argument(metavar="CORPUS", help="A folder, in any layout that we read.")
+]
+Corpora = Annotated[Path, typer.Argument(help="The folder of all the packaged models' corpora.")]
+Only = Annotated[list[str] | None, typer.Option(help=f"Use only these. {_PATTERN}")]
+Exclude = Annotated[list[str] | None, typer.Option(help="Leave these out; patterns as for --only.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="one a core")]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")]
+Cache = Annotated[
+    Path | None,
+    typer.Option(help="Keep features here for later runs.", show_default="for this run only"),
+]
+Seed = Annotated[int, typer.Option(min=0)]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what an earlier run wrote.")]
+
+
+def _read(folder: Path, only: Sequence[str] | None, exclude: Sequence[str] | None) -> Corpus:
+    corpus = read_corpus(folder, only or (), exclude or ())
+    for note in [*corpus.problems, *(f"Unpaired: {path}" for path in corpus.unpaired)]:
+        console.print(note)
+    if not corpus.utterances:
+        raise CorpusError(
+            f"No usable utterance was found in {folder}. Each needs audio and articulography of "
+            "one stem, such as a01.wav and a01.csv."
+        )
+    return corpus
+
+
+@contextmanager
+def _lab(cache: Path | None, seed: int = 0) -> Iterator[Lab]:
+    with TemporaryDirectory(prefix="artinv-") as temporary:
+        yield Lab(cache.resolve() if cache else Path(temporary), seed)
+
+
+def _print_accuracy(first: str, rows: Mapping[str, trajectories.Accuracy]) -> None:
+    table = Table(
+        first, *(f"r {name}" for name in DEFAULT_CHANNELS), "mean r", "RMSE mm", "in ±1.64 std"
+    )
+    shown = columns(DEFAULT_CHANNELS)
+    for name, accuracy in rows.items():
+        rmse = trajectories.mean_of_defaults(accuracy.rmse)
+        values = (*accuracy.r[shown], accuracy.mean_r, rmse, accuracy.mean_inside)
+        table.add_row(name, *(f"{value:.3f}" if np.isfinite(value) else "-" for value in values))
+    results.print(table)
+
+
+@app.command()
+def inspect(
+    folder: CorpusFolder,
+    only: Only = None,
+    exclude: Exclude = None,
+    cache: Cache = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Show what a corpus holds, and look for a lag or a flipped axis."""
+    with workers(jobs, scheduler), _lab(cache) as lab:
+        corpus = _read(folder, only, exclude)
+        diagnoses = lab.diagnose(corpus.utterances)
+    table = Table("speaker", "layout", "files", "minutes", "sensors", "lost", "lag ms", "r")
+    table.columns[0].overflow = "fold"
+    for speaker, own in by_speaker(corpus.utterances).items():
+        found = np.any([np.isfinite(one.positions).any(axis=0) for one in own], axis=0)
+        table.add_row(
+            speaker,
+            ", ".join(sorted({one.layout for one in own})),
+            str(len(own)),
+            f"{speech_seconds(own) / 60:.2f}",
+            " ".join(
+                sensor for sensor, has in zip(SENSORS, found[::2] | found[1::2], strict=True) if has
+            ),
+            f"{np.mean([one.lost_share for one in own]):.1%}",
+            f"{1000 * diagnoses[speaker].lag:+.0f}",
+            f"{diagnoses[speaker].agreement:.2f}",
+        )
+    results.print(table)
+    findings = [f"{speaker}: {fault}" for speaker, d in diagnoses.items() for fault in d.faults]
+    findings += [f"{u.audio}: {_STRAY}" for d in diagnoses.values() for u in d.strays]
+    summary = f"Problems in files: {len(corpus.problems)}. Unpaired files: {len(corpus.unpaired)}."
+    results.print(
+        "\n".join([summary, *(findings or ["Timing and axes agree with the default model."])]),
+        soft_wrap=True,
+    )
+
+
+_STRAY = "Its articulography does not follow its sound, and may be another recording's."
+
+
+@app.command()
+def fit(
+    folder: CorpusFolder,
+    out: Annotated[Path, typer.Option(help="The model's folder, DIR/NAME.")],
+    front_end: Annotated[FrontEndName, typer.Option(help="wavelet is the paper's.")] = "encoder",
+    only: Only = None,
+    exclude: Exclude = None,
+    overwrite: Overwrite = False,
+    check: Annotated[
+        bool, typer.Option(help="Stop at a lag or a flipped axis, as inspect finds them.")
+    ] = True,
+    seed: Seed = 0,
+    cache: Cache = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Fit a model: in one speaker's own mm, or for several in the reference tract."""
+    check_destination(out, overwrite=overwrite)
+    with workers(jobs, scheduler), _lab(cache, seed) as lab:
+        utterances = _read(folder, only, exclude).utterances
+        for speaker, diagnosis in lab.diagnose(utterances).items() if check else ():
+            if diagnosis.faults:
+                raise CorpusError(
+                    f"{speaker}: {' '.join(diagnosis.faults)} Or fit with --no-check."
+                )
+            for stray in diagnosis.strays:
+                console.print(f"Skipped {stray.audio}: {_STRAY}")
+                utterances = [one for one in utterances if one is not stray]
+        fitted = lab.fit(utterances, out.name, front_end)
+    save(fitted.model, out, overwrite=overwrite)
+    results.print(f"Wrote {out}. {fitted.model.manifest.description}", soft_wrap=True)
+    if fitted.held_out:
+        _print_accuracy(
+            "held-out sentences", dict(zip(("this model", "default"), fitted.held_out, strict=True))
+        )
+    else:
+        results.print("The corpus is too small to hold any of it out, so accuracy is not measured.")
+
+
+@app.command()
+def evaluate(
+    model: Annotated[str, typer.Argument(help="default, wavelet-gmm, or a model's folder.")],
+    folder: CorpusFolder,
+    only: Only = None,
+    exclude: Exclude = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every channel, as JSON.")] = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Measure a model on each speaker of a corpus."""
+    parts = artinv.load(model).parts
+    with workers(jobs, scheduler):
+        speakers = trajectories.evaluate(parts, _read(folder, only, exclude).utterances)
+    mean = trajectories.mean_accuracy(list(speakers.values()))
+    if as_json:
+        print(
+            json.dumps(
+                {"speakers": {s: a.summary() for s, a in speakers.items()}, "mean": mean.summary()},
+                indent=2,
+            )
+        )
+    else:
+        _print_accuracy("speaker", speakers | {"(mean)": mean})
+
+
+@app.command()
+def experiment(
+    paper: Annotated[Literal["relevance", "strokes"], typer.Argument()],
+    folder: CorpusFolder,
+    out: Annotated[Path, typer.Option(help="The folder for the report and its CSV.")] = Path("."),
+    only: Only = None,
+    exclude: Exclude = None,
+    overwrite: Overwrite = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run one paper's protocol whole, and write an HTML report and a CSV."""
+    from artinv_training.experiments import (
+        material,
+        relevance,
+        relevance_report,
+        strokes,
+        strokes_report,
+    )
+
+    for path in (out / f"{paper}.html", out / f"{paper}.csv"):
+        if path.exists() and not overwrite:
+            raise artinv.InputError(
+                "report_exists", f"{path} exists. Choose another --out, or --overwrite."
+            )
+    out.mkdir(parents=True, exist_ok=True)
+    protocol, writer = (
+        (relevance, relevance_report) if paper == "relevance" else (strokes, strokes_report)
+    )
+    with workers(jobs, scheduler):
+        speakers, notes = material.prepare(_read(folder, only, exclude).utterances, seed)
+        if not (outcomes := protocol.run(speakers, seed)):
+            raise CorpusError(
+                "No speaker has enough speech, with the sensors that this paper uses."
+            )
+    writer.write_report(outcomes, notes).write(out / paper)
+    results.print(f"Wrote {out / paper}.html and .csv.", soft_wrap=True)
+
+
+@app.command()
+def rebuild(
+    corpora: Corpora,
+    palate: Annotated[Path, typer.Option(help="The palate trace of MOCHA's fsew0.")],
+    work: Annotated[
+        Path, typer.Option(help="Slow stages are kept here, and a run resumes from it.")
+    ] = Path("work"),
+    out: Annotated[
+        Path, typer.Option(help="Where the models go.", show_default="the package")
+    ] = PACKAGED,
+    model: Annotated[
+        Literal["default", "wavelet-gmm"] | None, typer.Option(help="Only this one.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Rebuild the packaged models from their corpora. Needs the `distil` extra."""
+    from artinv_training.recipe.packaging import rebuild_models
+
+    with workers(jobs, None):
+        rebuild_models(corpora, palate, work, out, [model] if model else PACKAGED_NAMES)
+
+
+@app.command()
+def measure(
+    model: Annotated[str, typer.Argument(help="default, wavelet-gmm, or a model's folder.")],
+    corpora: Corpora,
+    plot: Annotated[
+        Path | None, typer.Option(help="Also draw a new speaker's trajectories here.")
+    ] = None,
+) -> None:
+    """Print, as JSON, every figure that is published for a packaged model."""
+    from artinv_training.measures import published
+
+    parts = artinv.load(model).parts
+    print(json.dumps(published.all_figures(parts, corpora), indent=2))
+    if plot:
+        published.new_speaker_plot(parts, corpora).savefig(
+            plot, dpi=100, metadata={"Software": None}
+        )
+
+
+@app.command()
+def compare(
+    corpora: Corpora,
+    work: Annotated[Path, typer.Option(help="The folder that rebuild used.")] = Path("work"),
+) -> None:
+    """Print, as JSON, the measures behind the packaged models' design. Needs the `distil` extra."""
+    from artinv_training.recipe.comparisons import all_comparisons
+
+    print(json.dumps(all_comparisons(corpora, work), indent=2))
+
+
+@app.command()
+def dictionary() -> None:
+    """Rebuild the library's dictionary and spelling rules. Needs the `distil` extra."""
+    from artinv_training.recipe.dictionary import build
+
+    results.print(f"The rules guess {build():.1%} of held-out words exactly.")

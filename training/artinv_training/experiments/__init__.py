@@ -1,0 +1,1 @@
+"""Both papers' protocols, run on any corpus."""

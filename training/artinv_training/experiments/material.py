@@ -1,0 +1,104 @@
+"""A corpus made ready for an experiment: features, z-scores, folds and timed phones."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+import artinv
+from artinv.frontends.wavelet import Wavelets
+from artinv.hearing import Hearing
+from artinv.parallel import parallel_map
+from artinv.phones import PARTS, SILENCE, SILENT_STATE
+from artinv.timebase import Floats, Integers
+from artinv.tracker import features_of
+from artinv_training.cleanup import standardise
+from artinv_training.corpora.folds import fold_numbers, sentence_numbers
+from artinv_training.corpora.paired import Utterance, by_speaker, load_audio
+from artinv_training.errors import CorpusError
+from artinv_training.measures.timit import labelled_by
+
+CHANGE_COST = 5.0  # nats, for each new phone
+SHORTEST_PHONE = 3  # frames
+FEWEST_UTTERANCES = 5
+MOCHA_SPEAKERS = ("fsew0", "msak0")
+
+
+@dataclass(frozen=True)
+class Item:
+    features: Floats  # of the wavelet front end
+    measured: Floats  # z-scores
+    estimated: Floats  # by the default model, in mm
+    spans: Integers
+    phones: Integers
+    is_model_labelled: bool
+    sentence: int = 0
+    fold: int = 0
+
+
+@cache
+def default_model() -> artinv.Model:
+    return artinv.load()
+
+
+def recognise(state_scores: Floats) -> tuple[Integers, Integers]:
+    """The spans and phones of the best path, when any phone may follow any other."""
+    spoken = state_scores[:, :SILENT_STATE].reshape(len(state_scores), -1, PARTS).max(axis=2)
+    totals = np.column_stack([spoken, state_scores[:, SILENT_STATE]]).astype(float)
+    for before, now in itertools.pairwise(totals):
+        now += np.maximum(before, before.max() - CHANGE_COST)
+    path = [int(totals[-1].argmax())]
+    for before in totals[-2::-1]:
+        path.append(
+            path[-1] if before[path[-1]] >= before.max() - CHANGE_COST else int(before.argmax())
+        )
+    labels = np.array(path[::-1])
+    edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+    spans, phones = np.column_stack([edges[:-1], edges[1:]]), labels[edges[:-1]]
+    kept = (phones != SILENCE) & (np.diff(edges) >= SHORTEST_PHONE)
+    return spans[kept], phones[kept]
+
+
+def _hear(utterance: Utterance) -> Item:
+    recording = load_audio(utterance.audio)
+    hearing = Hearing(default_model().parts, recording)
+    if utterance.labels:
+        spans, phones = labelled_by(hearing, utterance.labels)[-2:]
+    else:
+        spans, phones = recognise(hearing.state_scores)
+    bands = features_of(Wavelets(), recording.samples)
+    return Item(
+        bands, utterance.positions, hearing.track.positions, spans, phones, not utterance.labels
+    )
+
+
+def prepare(utterances: Sequence[Utterance], seed: int) -> tuple[dict[str, list[Item]], list[str]]:
+    """Each speaker that has enough for five folds, and notes on the material for the report."""
+    speakers, notes = {}, []
+    for speaker, own in by_speaker(utterances).items():
+        if len(own) < FEWEST_UTTERANCES:
+            notes.append(f"{speaker} is left out: five folds need at least five utterances.")
+            continue
+        scores = standardise([utterance.positions for utterance in own])[0]
+        rows = zip(
+            parallel_map(_hear, own, speaker),
+            scores,
+            sentence_numbers(own),
+            fold_numbers(own, seed),
+            strict=True,
+        )
+        speakers[speaker] = [
+            replace(i, measured=z, sentence=int(s), fold=int(f)) for i, z, s, f in rows
+        ]
+        guessed = sum(item.is_model_labelled for item in speakers[speaker])
+        labels = (
+            f"the phones of {guessed} are model-labelled" if guessed else "with the corpus's labels"
+        )
+        notes.append(f"{speaker}: {len(own)} utterances; {labels}.")
+    if not speakers:
+        raise CorpusError(
+            f"No speaker has the {FEWEST_UTTERANCES} utterances that five folds need."
+        )
+    return speakers, notes

@@ -1,0 +1,182 @@
+"""The protocol of Molina, Lee, Narayanan and Yoma, on articulatory strokes."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from artinv.channels import sensor_columns
+from artinv.classification import RULES, fuse, key_frames, pick_strokes, span_means
+from artinv.frontends.wavelet import CEPSTRUM_COLUMNS
+from artinv.mixtures import log_softmax
+from artinv.parallel import parallel_map
+from artinv.phones import ARTICULATORS, PHONES
+from artinv.strokes import find_strokes
+from artinv.timebase import Floats, Integers
+from artinv_training.corpora.folds import FOLDS
+from artinv_training.experiments.material import Item, default_model
+from artinv_training.experiments.report import resampled_sums
+from artinv_training.fitting.gaussians import fit_class_mixtures
+from artinv_training.fitting.phones import Labelled, all_phones, fit_criticality, fit_turning_means
+from artinv_training.measures.timit import PAPER_PHONES
+
+COMPONENTS = (2, 4, 8, 16)
+SOURCES = ("measured", "estimated")
+PICKINGS = ("automatic", "label-picked")
+TONGUE = sensor_columns("tt", "tb", "td")
+FEWEST_SEGMENTS = 50
+_TIP = ARTICULATORS.index("tt")
+_EQUAL = 0.5  # the paper weighs both streams alike
+
+
+class Condition(NamedTuple):
+    stream: str  # mfcc, strokes or a rule; or "same speaker" or "another speaker", for criticality
+    picking: str
+    components: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one speaker and source of positions."""
+
+    speaker: str
+    source: str
+    # (1 + resamplings, right or all, classes): counts of the segments, or of the tip's strokes.
+    counts: dict[Condition, Floats]
+
+
+def _labelled(item: Item, source: str) -> Labelled:
+    """Measured z-scores are placed in the reference tract, so that speakers can be exchanged."""
+    tract = default_model().parts.reference.tract
+    found = np.isfinite(item.measured[:, TONGUE].sum(axis=1))
+    positions = item.estimated
+    if source == "measured":
+        held = item.measured[
+            np.maximum.accumulate(np.where(found, np.arange(len(found)), found.argmax()))
+        ]
+        positions = tract.rest + tract.spread * np.nan_to_num(held)
+    whole = np.array([found[first:end].all() for first, end in item.spans], bool)
+    return Labelled(
+        item.features,
+        positions,
+        find_strokes(positions, found),
+        item.spans[whole],
+        item.phones[whole],
+    )
+
+
+def _of_paper(one: Labelled) -> Labelled:
+    kept = np.isin(one.phones, PAPER_PHONES)
+    return one._replace(spans=one.spans[kept], phones=one.phones[kept])
+
+
+def _mfccs(utterances: list[Labelled]) -> Floats:
+    return np.concatenate(
+        [span_means(u.features[:, CEPSTRUM_COLUMNS[1:]], *u.spans.T) for u in utterances]
+    )
+
+
+def _postures(utterances: list[Labelled], turning_means: Floats, picking: str) -> Floats:
+    """(phones, segments, tongue): the posture by which each candidate judges each segment."""
+    each = []
+    for one in utterances:
+        frames = key_frames(
+            one.strokes, one.spans, pick_strokes(one.strokes, one.spans, turning_means)
+        )
+        if picking == "label-picked":
+            frames = np.take_along_axis(frames, one.phones[:, None], axis=1).repeat(
+                len(PHONES), axis=1
+            )
+        each.append(one.positions[:, TONGUE][frames.T])
+    return np.concatenate(each, axis=1)
+
+
+def _predictions(
+    training: list[Labelled], tested: list[Labelled], seed: int
+) -> dict[Condition, Integers]:
+    means, phones = fit_turning_means(training), all_phones(training)
+    sound, posture = _mfccs(training), _postures(training, means, "label-picked")[0]
+    heard = _mfccs(tested)
+    seen = {picking: _postures(tested, means, picking) for picking in PICKINGS}
+    logs = {}
+    for count in COMPONENTS:
+        of_sound, of_posture, of_both = (
+            fit_class_mixtures(x, phones, len(PHONES), count, seed=seed)
+            for x in (sound, posture, np.hstack([sound, posture]))
+        )
+        from_sound = logs[Condition("mfcc", "", count)] = log_softmax(
+            of_sound.log_likelihoods(heard)
+        )
+        for picking, postures in seen.items():
+            from_strokes = log_softmax(of_posture.log_likelihoods(postures))
+            both = np.dstack([heard[None].repeat(len(PHONES), axis=0), postures])
+            logs[Condition("strokes", picking, count)] = from_strokes
+            logs[Condition("concatenated", picking, count)] = of_both.log_likelihoods(both)
+            for rule in RULES[1:]:
+                logs[Condition(rule, picking, count)] = fuse(rule, from_sound, from_strokes, _EQUAL)
+    return {condition: values.argmax(axis=1) for condition, values in logs.items()}
+
+
+def _counts(truth: Integers, said: Integers, classes: int) -> Floats:
+    return np.append(
+        np.bincount(truth, said == truth, classes), np.bincount(truth, minlength=classes)
+    )
+
+
+def _run(seed: int, task: tuple[str, str, list[Item], list[Item]]) -> Outcome | None:
+    speaker, source, items, others = task
+    everything, strangers = ([_labelled(item, source) for item in own] for own in (items, others))
+    folds = np.array(
+        [
+            item.fold if len(_of_paper(one).phones) else -1
+            for item, one in zip(items, everything, strict=True)
+        ]
+    )
+    rows: dict[Condition, dict[int, Floats]] = defaultdict(dict)
+
+    def detect(stream: str, training: list[Labelled], tested: Integers) -> None:
+        for count in COMPONENTS:
+            mixtures = fit_criticality([one for one in training if len(one.phones)], count, seed)
+            for index in tested:
+                one = everything[index]
+                own = one.strokes.articulator == _TIP
+                logs = mixtures.log_likelihoods(one.strokes.features()[own])[:, 2 * _TIP :][:, :2]
+                rows[Condition(stream, "", count)][index] = _counts(
+                    one.critical()[own] + 0, logs.argmax(axis=1), 2
+                )
+
+    for fold in range(FOLDS):
+        training = [everything[i] for i in np.flatnonzero((folds != fold) & (folds >= 0))]
+        if sum(len(_of_paper(one).phones) for one in training) < FEWEST_SEGMENTS:
+            return None
+        if not len(indexes := np.flatnonzero(folds == fold)):
+            continue
+        detect("same speaker", training, indexes)
+        tested = [_of_paper(everything[index]) for index in indexes]
+        cuts = np.cumsum([len(one.phones) for one in tested])[:-1]
+        for condition, said in _predictions(list(map(_of_paper, training)), tested, seed).items():
+            for index, one, own in zip(indexes.tolist(), tested, np.split(said, cuts), strict=True):
+                rows[condition][index] = _counts(one.phones, own, len(PHONES))
+    if any(len(one.phones) for one in strangers):
+        detect("another speaker", strangers, np.flatnonzero(folds >= 0))
+    sentences = np.array([item.sentence for item in items])
+    counts = {}
+    for condition, own_rows in rows.items():
+        sums = resampled_sums(
+            np.array(list(own_rows.values())), sentences[list(own_rows)], sentences.max() + 1, seed
+        )
+        counts[condition] = sums.reshape(len(sums), 2, -1).astype(np.float32)
+    return Outcome(speaker, source, counts)
+
+
+def run(speakers: dict[str, list[Item]], seed: int) -> list[Outcome]:
+    """Each speaker that has enough segments. "Another speaker" is trained on the one before."""
+    names = list(speakers)
+    tasks = [
+        (name, source, speakers[name], speakers[names[index - 1]] if len(names) > 1 else [])
+        for index, name in enumerate(names)
+        for source in SOURCES
+    ]
+    return [outcome for outcome in parallel_map(partial(_run, seed), tasks, "Fitting") if outcome]

@@ -1,0 +1,81 @@
+"""Fits mask, PCA and mixture regression: the inverter of either front end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.signal import windows
+
+from artinv.atoms import Mask
+from artinv.mixtures import Affine
+from artinv.regression import Inverter, MixtureRegression, Tract
+from artinv.timebase import Floats
+from artinv_training.fitting.frames import Example, draw_frames
+from artinv_training.fitting.gaussians import (
+    Covariance,
+    affine,
+    affordable_components,
+    condition,
+    fit_components,
+    fit_pca,
+)
+from artinv_training.fitting.masks import ALL_ATOMS, NEAR_ATOMS, Method, Relevance
+
+SELECTION_FRAMES = 12_000  # partial tau is a small difference of taus, so it needs many
+
+
+@dataclass(frozen=True)
+class Design:
+    method: Method = "recursive"
+    atoms: int = 168
+    size: int = 80  # principal components
+    components: int = 16
+    ridge: float = 0.05
+    smoothing: int = 13  # frames in the Hann window
+    frames: int = 100_000  # the most that the mixture is fitted on
+    covariance: Covariance = "full"
+
+
+def fit_relevance_maps(examples: Sequence[Example], seed: int) -> Floats:
+    return Relevance(ALL_ATOMS, *draw_frames(examples, ALL_ATOMS, SELECTION_FRAMES, seed)).maps()
+
+
+def fit_mask(examples: Sequence[Example], design: Design, seed: int) -> Mask:
+    relevance = Relevance(NEAR_ATOMS, *draw_frames(examples, NEAR_ATOMS, SELECTION_FRAMES, seed))
+    return relevance.mask(design.method, design.atoms)
+
+
+def fit_regression(
+    x: Floats, y: Floats, design: Design, seed: int
+) -> tuple[Affine, MixtureRegression]:
+    projection = fit_pca(x, design.size)
+    joint = np.hstack([projection(x), y])
+    count = affordable_components(design.components, *joint.shape)
+    fitted = fit_components(
+        joint, count, ridge=design.ridge, seed=seed, covariance=design.covariance
+    )
+    return projection, condition(fitted, joint.shape[1] - y.shape[1])
+
+
+def assemble(
+    mask: Mask, projection: Affine, regression: MixtureRegression, smoothing: int, tract: Tract
+) -> Inverter:
+    """An inverter whose variance is the regression's own, not yet calibrated."""
+    taps = windows.hann(smoothing + 2)[1:-1]
+    size, channels = regression.slopes.shape[1:]
+    return Inverter(
+        mask,
+        projection,
+        regression,
+        (taps / taps.sum()).astype(np.float32),
+        affine(np.zeros((size, channels)), np.zeros(channels)),
+        np.zeros(channels, np.float32),
+        tract,
+    )
+
+
+def fit_inverter(
+    examples: Sequence[Example], mask: Mask, design: Design, tract: Tract, seed: int
+) -> Inverter:
+    x, y = draw_frames(examples, mask, design.frames, seed)
+    return assemble(mask, *fit_regression(x, y, design, seed), design.smoothing, tract)

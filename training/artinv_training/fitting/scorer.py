@@ -1,0 +1,106 @@
+"""Fits the scorer, on learners whom experts scored and on relabelled natives."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+
+from artinv.phones import INVENTORY, PHONE_INDEX, PHONES
+from artinv.scoring import ARTICULATORY_INPUTS, Scorer
+from artinv.timebase import Floats
+from artinv_training.corpora.speech import Speech
+from artinv_training.fitting.gaussians import affine
+from artinv_training.measures.attempts import Attempt, as_labelled, native_scores
+from artinv_training.measures.timit import Sentence
+
+RELABELLED_SHARE, RELABELLED_COPIES = 0.15, 12
+NETWORKS, HIDDEN_UNITS = 5, 24
+NATIVES_FLAGGED = 0.035  # on the tuning speakers, to stay under 5 % on others
+LEARNERS_MISMATCHED = 0.006  # and to stay under 2 %
+MISMATCH_ALLOWANCE = 4.5
+
+
+def _relatives(phone: str) -> list[int]:
+    facts = INVENTORY[phone]
+    return [
+        PHONE_INDEX[other]
+        for other, known in INVENTORY.items()
+        if other != phone and (known.place == facts.place or known.manner == facts.manner)
+    ]
+
+
+def _scored_examples(
+    attempts: Sequence[Attempt], learners: Sequence[Speech], natives: Sequence[Sentence], seed: int
+) -> Iterator[tuple[Floats, Floats]]:
+    """Inputs, and scores from 0 to 1.
+
+    Learners seldom swap one phone for another in an otherwise good sentence, as a drill expects
+    them to. Natives with a few labels changed teach that such a phone is wrong all the same.
+    """
+    for attempt, speech in zip(attempts, learners, strict=True):
+        if attempt.said.any():
+            yield attempt.compare().inputs, np.array(speech.scores)[attempt.said] / 2
+    rng = np.random.default_rng(seed)
+    for sentence in list(natives) * RELABELLED_COPIES:
+        phones = sentence.labelled.phones.copy()
+        changed = rng.random(len(phones)) < RELABELLED_SHARE
+        phones[changed] = [rng.choice(_relatives(PHONES[phone])) for phone in phones[changed]]
+        yield as_labelled(sentence, phones).compare().inputs, 1.0 - changed
+
+
+def fit_scorer(
+    draft: Scorer,
+    attempts: Sequence[Attempt],
+    learners: Sequence[Speech],
+    natives: Sequence[Sentence],
+    seed: int,
+    *,
+    articulatory: bool = True,
+) -> Scorer:
+    """The mean of a few small networks, laid side by side as one."""
+    x, y = map(
+        np.concatenate, zip(*_scored_examples(attempts, learners, natives, seed), strict=True)
+    )
+    used = np.ones(x.shape[1], bool)
+    if not articulatory:
+        used[: -len(PHONES)].reshape(3, -1)[:, -ARTICULATORY_INPUTS:] = False
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        networks = [
+            MLPRegressor(
+                hidden_layer_sizes=(HIDDEN_UNITS,),
+                alpha=0.08,
+                learning_rate_init=3e-3,
+                max_iter=30,
+                random_state=seed + i,
+            ).fit(x * used, y)
+            for i in range(NETWORKS)
+        ]
+    scorer = replace(
+        draft,
+        hidden=affine(
+            np.hstack([n.coefs_[0] for n in networks]) * used[:, None],
+            np.hstack([n.intercepts_[0] for n in networks]),
+        ),
+        output=affine(
+            np.vstack([n.coefs_[1] for n in networks]) / NETWORKS,
+            np.mean([n.intercepts_[1] for n in networks], axis=0),
+        ),
+    )
+    # Skipped phones score 0 and are flagged at any mark; they must not drag it down to nothing.
+    marks = [
+        np.quantile(scores, max(NATIVES_FLAGGED, np.mean(scores == 0) + NATIVES_FLAGGED / 3))
+        for scores in native_scores(natives, scorer).values()
+    ]
+    costs, counts = np.array([attempt.misfit() for attempt in attempts]).T
+    excess = np.quantile(
+        costs - MISMATCH_ALLOWANCE / np.sqrt(counts), 1 - LEARNERS_MISMATCHED, method="higher"
+    )
+    return replace(
+        scorer,
+        pass_mark=max(int(min(marks)), 1),
+        mismatch_cost=min(float(excess), 100.0),
+        mismatch_allowance=MISMATCH_ALLOWANCE,
+    )

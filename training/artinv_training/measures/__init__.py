@@ -1,0 +1,1 @@
+"""Measures of a model, on recordings that it has not seen."""

@@ -1,0 +1,71 @@
+"""Recordings beside the phones expected of them, for fitting and measuring the scorer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from artinv.aligner import align
+from artinv.audio.recording import read_audio
+from artinv.feedback import Comparison
+from artinv.hearing import Hearing
+from artinv.parallel import progress
+from artinv.parts import Parts
+from artinv.scoring import Expected, Scorer
+from artinv.timebase import Booleans, Integers
+from artinv.transcript import ExpectedWord, words_from_phones, words_from_text
+from artinv_training.corpora.speech import Speech
+from artinv_training.measures.timit import Sentence, labelled_by, spoken_text
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A recording aligned with what was expected of it."""
+
+    hearing: Hearing
+    said: Booleans  # for each expected phone, whether it has any length
+    expected: Expected
+
+    def compare(self) -> Comparison:
+        return Comparison(self.hearing, self.expected, self.hearing.classify(self.expected.spans))
+
+    def misfit(self) -> tuple[float, float]:
+        if not self.said.any():
+            return np.inf, len(self.said)
+        return self.compare().misfit(int((~self.said).sum()), covers_all=True)
+
+    def scores(self, scorer: Scorer) -> Integers:
+        scores = np.zeros(len(self.said), int)
+        if self.said.any():
+            scores[self.said] = scorer.scores(self.compare().inputs)
+        return scores
+
+
+def attempt_at(hearing: Hearing, words: list[ExpectedWord]) -> Attempt:
+    alignment = align(hearing.state_scores, hearing.track.moving, words, hearing.recording.duration)
+    labelled = labelled_by(hearing, alignment)
+    said = np.array([segment.end > segment.start for segment in alignment.segments])
+    return Attempt(hearing, said, Expected(labelled.phones, labelled.spans))
+
+
+def learner_attempts(parts: Parts, learners: Sequence[Speech]) -> list[Attempt]:
+    return [
+        attempt_at(Hearing(parts, read_audio(speech.audio)), words_from_phones(speech.phones or ""))
+        for speech in progress(learners, "Hearing learners")
+    ]
+
+
+def as_labelled(sentence: Sentence, phones: Integers) -> Attempt:
+    return Attempt(
+        sentence.hearing, np.ones(len(phones), bool), Expected(phones, sentence.labelled.spans)
+    )
+
+
+def native_scores(natives: Sequence[Sentence], scorer: Scorer) -> dict[str, Integers]:
+    attempts = {
+        "with_alignment": [as_labelled(one, one.labelled.phones) for one in natives],
+        "with_text": [
+            attempt_at(one.hearing, words_from_text(spoken_text(one))) for one in natives
+        ],
+    }
+    return {name: np.concatenate([a.scores(scorer) for a in own]) for name, own in attempts.items()}

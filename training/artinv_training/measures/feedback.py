@@ -1,0 +1,103 @@
+"""How well scores agree with experts, and how often flags and hints are right."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from pydantic import JsonValue
+from sklearn.metrics import roc_auc_score
+
+from artinv.feedback import Comparison
+from artinv.hints import DIRECTIONS, phonetic_sign
+from artinv.phones import PHONE_INDEX, PHONES
+from artinv.scoring import Expected, Scorer
+from artinv.transcript import words_from_text
+from artinv_training.corpora.speech import Speech
+from artinv_training.measures.attempts import Attempt, as_labelled, attempt_at, native_scores
+from artinv_training.measures.timit import Sentence, share, spoken_text
+
+NEAR_MISSES = ["s/th", "l/r", "w/v", "t/k", "n/ng", "sh/s", "p/f", "d/dh", "iy/ih"]
+
+
+def _pearson(first: Sequence[float] | np.ndarray, second: Sequence[float] | np.ndarray) -> float:
+    return round(float(np.corrcoef(first, second)[0, 1]), 3)
+
+
+def learner_figures(
+    scorer: Scorer, attempts: Sequence[Attempt], learners: Sequence[Speech]
+) -> dict[str, JsonValue]:
+    scores = [attempt.scores(scorer) for attempt in attempts]
+    mismatched = np.array([scorer.is_other_sentence(*attempt.misfit()) for attempt in attempts])
+    groups = {
+        "all": range(len(learners)),
+        "children": [i for i, speech in enumerate(learners) if speech.is_child],
+        "adults": [i for i, speech in enumerate(learners) if not speech.is_child],
+        "female": [i for i, speech in enumerate(learners) if speech.sex == "f"],
+        "male": [i for i, speech in enumerate(learners) if speech.sex == "m"],
+    }
+    figures: dict[str, JsonValue] = {}
+    for name, rows in groups.items():
+        if len(rows) > 1:
+            ours, theirs = [scores[i] for i in rows], [np.array(learners[i].scores) for i in rows]
+            figures[name] = {
+                "speakers": len({learners[i].speaker for i in rows}),
+                "phone_r": _pearson(np.concatenate(ours), np.concatenate(theirs)),
+                "utterance_r": _pearson([s.mean() for s in ours], [s.mean() for s in theirs]),
+                "text_mismatch": share(mismatched[list(rows)]),
+            }
+    swapped = (
+        attempt_at(attempt.hearing, words_from_text(other.text))
+        for attempt, other in zip(attempts, learners[1:], strict=False)
+    )
+    figures["other_sentence_caught"] = share(
+        [scorer.is_other_sentence(*a.misfit()) for a in swapped]
+    )
+    return figures
+
+
+def _near_misses(sentence: Sentence) -> Iterator[tuple[int, int]]:
+    """Each segment that has a near miss, with that phone."""
+    for pair in NEAR_MISSES:
+        for true, miss in pairwise([*pair.split("/"), pair.split("/")[0]]):
+            for row in np.flatnonzero(sentence.labelled.phones == PHONE_INDEX[true]):
+                yield int(row), PHONE_INDEX[miss]
+
+
+def native_figures(natives: Sequence[Sentence]) -> dict[str, JsonValue]:
+    """A native's phone, labelled as its near miss, is a learner's error whose cure we know."""
+    scorer = natives[0].hearing.parts.scorer
+    true_scores, miss_scores, directions, with_moves = [], [], [], []
+    for sentence in natives:
+        phones = sentence.labelled.phones
+        truly = as_labelled(sentence, phones).compare()
+        for row, miss in _near_misses(sentence):
+            expected = Expected(
+                np.where(np.arange(len(phones)) == row, miss, phones), truly.expected.spans
+            )
+            comparison = Comparison(sentence.hearing, expected, truly.evidence)
+            true_scores.append(truly.scores[row])
+            miss_scores.append(comparison.scores[row])
+            if hint := list(comparison.hints())[row]:
+                with_moves.append(bool(hint.moves))
+                for move in hint.moves:
+                    axis, sign = next(
+                        key for key, name in DIRECTIONS.items() if name == move.direction
+                    )
+                    channel = f"{move.articulator}_{axis}"
+                    directions.append(
+                        sign == phonetic_sign(PHONES[miss], PHONES[phones[row]], channel)
+                    )
+    is_true = np.arange(2 * len(true_scores)) < len(true_scores)
+    swapped = (attempt_at(a.hearing, words_from_text(spoken_text(b))) for a, b in pairwise(natives))
+    return {
+        "near_misses": len(true_scores),
+        "near_miss_auc": round(roc_auc_score(is_true, true_scores + miss_scores), 3),
+        "near_misses_flagged": share(np.array(miss_scores) < scorer.pass_mark),
+        "flags_with_a_move": share(with_moves or [False]),
+        "moves_given": len(directions),
+        "moves_right": share(directions or [False]),
+        "flagged": {
+            n: share(s < scorer.pass_mark) for n, s in native_scores(natives, scorer).items()
+        },
+        "other_sentence_caught": share([scorer.is_other_sentence(*a.misfit()) for a in swapped]),
+    }

@@ -1,0 +1,121 @@
+"""Every figure that is published for a packaged model, on data that neither fitted nor tuned it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from pydantic import JsonValue
+from scipy.signal import resample_poly
+
+from artinv.audio.recording import read_audio
+from artinv.channels import DEFAULT_CHANNELS, columns
+from artinv.parts import Parts
+from artinv.timebase import SAMPLE_RATE, Floats, frame_times
+from artinv_training.corpora.paired import load_audio
+from artinv_training.corpora.speech import learners
+from artinv_training.corpora.splits import Splits
+from artinv_training.measures import feedback, timit
+from artinv_training.measures.attempts import learner_attempts
+from artinv_training.measures.trajectories import (
+    INTERVAL,
+    correlations,
+    evaluate,
+    in_tract,
+    mean_accuracy,
+    track_samples,
+)
+
+PLOTTED = "F01_B01_S01_R01_N"
+
+
+def _in_white_noise(samples: Floats) -> Floats:
+    noise = np.random.default_rng(0).standard_normal(len(samples), np.float32)
+    return samples + noise * samples.std() * np.float32(10 ** (-15 / 20))
+
+
+def _at_8_khz(samples: Floats) -> Floats:
+    return read_audio(resample_poly(samples, 1, 2), sample_rate=SAMPLE_RATE // 2).samples
+
+
+def _quieter(samples: Floats) -> Floats:
+    return np.asarray(np.rint(samples * 10 ** (-30 / 20) * 2**15) / 2**15, np.float32)  # in 16 bits
+
+
+DEGRADATIONS: dict[str, Callable[[Floats], Floats]] = {
+    "white_noise_15_db": _in_white_noise,
+    "8_khz": _at_8_khz,
+    "30_db_quieter": _quieter,
+}
+
+
+def _timit_figures(parts: Parts, sentences: Sequence[timit.Sentence]) -> dict[str, JsonValue]:
+    return {
+        "closure_auc": timit.closure_aucs(sentences),
+        **timit.phone_accuracy(parts, sentences),
+        "word_starts_within_50_ms": timit.word_starts_within_tolerance(sentences),
+    }
+
+
+def all_figures(parts: Parts, corpora: Path) -> dict[str, JsonValue]:
+    strangers = Splits(corpora).new_speakers()
+    speakers = evaluate(parts, strangers)
+    mean = mean_accuracy(list(speakers.values()))
+    sentences, tested = timit.hear_timit(parts, corpora, "test"), learners(corpora, "test")
+    return {
+        "new_speakers": mean.summary(),
+        "each_new_speaker": {name: accuracy.summary() for name, accuracy in speakers.items()},
+        "new_sentences": {
+            n: a.summary() for n, a in evaluate(parts, Splits(corpora).new_sentences()).items()
+        },
+        "r_lost": {
+            name: round(
+                mean.mean_r
+                - mean_accuracy(list(evaluate(parts, strangers, alter).values())).mean_r,
+                3,
+            )
+            for name, alter in DEGRADATIONS.items()
+        },
+        "timit": _timit_figures(parts, sentences),
+        "timit_female": _timit_figures(parts, [s for s in sentences if s.speech.sex == "f"]),
+        "timit_male": _timit_figures(parts, [s for s in sentences if s.speech.sex == "m"]),
+        "timit_unrestored": _timit_figures(
+            parts, timit.hear_timit(parts, corpora, "test", restore=False)
+        ),
+        "natives": feedback.native_figures(sentences),
+        "learners": feedback.learner_figures(parts.scorer, learner_attempts(parts, tested), tested),
+    }
+
+
+def new_speaker_plot(parts: Parts, corpora: Path) -> Figure:
+    utterance = next(one for one in Splits(corpora).new_speakers() if one.name == PLOTTED)
+    track = track_samples(parts, load_audio(utterance.audio).samples)
+    measured, times = (
+        in_tract(utterance.positions, parts.reference.tract),
+        frame_times(len(track.std)),
+    )
+    r = correlations(track.positions, measured)
+    figure = Figure((9, 6), layout="constrained")
+    grid = figure.subplots(len(DEFAULT_CHANNELS), sharex=True)
+    for axes, name, column in zip(grid, DEFAULT_CHANNELS, columns(DEFAULT_CHANNELS), strict=True):
+        estimate, doubt = track.positions[:, column], INTERVAL * track.std[:, column]
+        axes.fill_between(
+            times, estimate - doubt, estimate + doubt, alpha=0.15, label=f"±{INTERVAL} std"
+        )
+        axes.plot(times, estimate, label="estimated")
+        axes.plot(
+            times,
+            measured[:, column],
+            "k--",
+            linewidth=1.2,
+            label="measured, in the reference tract",
+        )
+        axes.set_ylabel(f"{name} (mm)\nr = {r[column]:.2f}")
+    for segment in utterance.labels.segments if utterance.labels else ():
+        place = (segment.start + segment.end) / 2, 1.02
+        grid[0].text(
+            *place, segment.phone, ha="center", fontsize=7, transform=grid[0].get_xaxis_transform()
+        )
+    grid[-1].set_xlabel("time (s)")
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    return figure

@@ -1,0 +1,106 @@
+"""How near a model's trajectories come to measured ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import JsonValue
+
+from artinv.channels import CHANNELS, DEFAULT_CHANNELS, columns
+from artinv.parallel import progress
+from artinv.parts import Parts
+from artinv.regression import Tract
+from artinv.timebase import Floats
+from artinv.tracker import Track, features_of, track_of
+from artinv_training.cleanup import known_mean
+from artinv_training.corpora.paired import Utterance, by_speaker, load_audio
+
+INTERVAL = 1.64  # standard deviations, that hold 90 % of a Gaussian
+
+
+def correlations(estimated: Floats, measured: Floats) -> Floats:
+    """Pearson's r of each column, over the frames that were measured; NaN where none was."""
+    a = np.where(np.isfinite(measured), estimated, np.nan)
+    a, b = a - known_mean(a), measured - known_mean(measured)
+    return known_mean(a * b) / np.sqrt(known_mean(a * a) * known_mean(b * b) + 1e-20)
+
+
+def mean_of_defaults(values: Floats) -> float:
+    """Over ll_y, tt_y and td_y, or those of them that were measured."""
+    return float(known_mean(values[columns(DEFAULT_CHANNELS), None])[0])
+
+
+def in_tract(measured: Floats, tract: Tract) -> Floats:
+    """One speaker's positions as z-scores, placed in another vocal tract."""
+    centred = measured - known_mean(measured)
+    return tract.rest + tract.spread * centred / np.sqrt(known_mean(centred**2))
+
+
+def _rounded(value: float) -> float | None:
+    return round(float(value), 3) if np.isfinite(value) else None
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Each has a value for every channel, and NaN for one that was not measured."""
+
+    r: Floats  # the mean over utterances
+    rmse: Floats  # mm, in the model's space
+    inside: Floats  # the share of frames within INTERVAL std
+
+    @property
+    def mean_r(self) -> float:
+        return mean_of_defaults(self.r)
+
+    @property
+    def mean_inside(self) -> float:
+        return mean_of_defaults(self.inside)
+
+    def summary(self) -> dict[str, JsonValue]:
+        def by_channel(values: Floats) -> JsonValue:
+            return {c: _rounded(v) for c, v in zip(CHANNELS, values, strict=True) if np.isfinite(v)}
+
+        return {
+            "mean_r": _rounded(self.mean_r),
+            "inside_1.64_std": _rounded(self.mean_inside),
+            "r": by_channel(self.r),
+            "rmse_mm": by_channel(self.rmse),
+        }
+
+
+def mean_accuracy(speakers: Sequence[Accuracy]) -> Accuracy:
+    tables = zip(*((one.r, one.rmse, one.inside) for one in speakers), strict=True)
+    return Accuracy(*(known_mean(np.array(table)) for table in tables))
+
+
+def speaker_accuracy(parts: Parts, tracks: Sequence[Track], measured: Sequence[Floats]) -> Accuracy:
+    """In the reference space, the speaker's EMA is z-scored and placed in the reference tract."""
+    truth = np.concatenate(measured)
+    if parts.space == "reference":
+        truth = in_tract(truth, parts.reported.tract)
+    error = np.concatenate([track.positions for track in tracks]) - truth
+    inside = np.abs(error) <= INTERVAL * np.concatenate([track.std for track in tracks])
+    each = [correlations(t.positions, m) for t, m in zip(tracks, measured, strict=True)]
+    return Accuracy(
+        known_mean(np.array(each)),
+        np.sqrt(known_mean(error**2)),
+        known_mean(np.where(np.isfinite(error), inside, np.nan)),
+    )
+
+
+def track_samples(parts: Parts, samples: Floats) -> Track:
+    return track_of(parts.reported, parts.gate, features_of(parts.front_end, samples))
+
+
+def evaluate(
+    parts: Parts, utterances: Sequence[Utterance], alter: Callable[[Floats], Floats] = np.asarray
+) -> dict[str, Accuracy]:
+    """Each speaker's accuracy. `alter` may degrade the sound first."""
+    return {
+        speaker: speaker_accuracy(
+            parts,
+            [track_samples(parts, alter(load_audio(one.audio).samples)) for one in own],
+            [one.positions for one in own],
+        )
+        for speaker, own in progress(by_speaker(utterances).items(), "Measuring")
+    }

@@ -1,0 +1,259 @@
+"""The quick half of the recipe: fits the rest of the pipeline on either front end."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import GammaRegressor
+
+from artinv.atoms import Mask
+from artinv.audio.recording import read_audio
+from artinv.classification import PhoneModel
+from artinv.frontends.wavelet import CEPSTRUM_COLUMNS, Wavelets
+from artinv.mixtures import Classifier
+from artinv.parallel import console, progress
+from artinv.parts import Parts
+from artinv.phones import N_STATES, PHONES, SILENCE, SILENT_STATE
+from artinv.regression import Inverter, Tract
+from artinv.scoring import Scorer
+from artinv.strokes import find_strokes
+from artinv.timebase import FRAME_RATE, SAMPLE_RATE, Floats, Integers
+from artinv.tracker import FrameClassifier, FrontEnd, features_of, track_of
+from artinv_training.cleanup import known_mean
+from artinv_training.corpora.speech import learners
+from artinv_training.corpora.splits import MNGU0
+from artinv_training.fitting import gaussians, phones
+from artinv_training.fitting.frames import Example, draw_frames
+from artinv_training.fitting.inverter import Design, fit_inverter, fit_mask, fit_relevance_maps
+from artinv_training.fitting.scorer import fit_scorer
+from artinv_training.measures.attempts import learner_attempts
+from artinv_training.measures.timit import hear_timit
+from artinv_training.recipe import augment
+from artinv_training.recipe.distil import Distilled, Taught
+from artinv_training.recipe.lessons import UNKNOWN, Lesson
+
+SECONDS_PER_SPEAKER = 75
+DEGRADED_SHARE = 0.25
+MNGU0_WEIGHT = 8.0  # its minute of EMA is the only one in English, and with a jaw
+PHONE_COMPONENTS = 4
+SEED = 0
+# Its look-ahead of 2 frames is the last 20 ms of the 150 allowed.
+ENCODER_DESIGN = Design(size=96, components=1, ridge=1e-4, smoothing=5, frames=300_000)
+WAVELET_DESIGN = Design()
+UNFITTED: Any = None
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A lesson through a front end, with a value for each frame."""
+
+    lesson: Lesson | None  # None for plain noise
+    is_clean: bool
+    features: Floats
+    positions: Floats
+    moving: Floats
+    states: Integers
+
+    def example(self, targets: Floats, weight: float = 1.0) -> Example:
+        return Example(lambda: self.features, targets, weight)
+
+
+def hear_lessons(front_end: FrontEnd, taught: Taught) -> list[Heard]:
+    """Some of each speaker's speech, part of it degraded, and noise with no speech."""
+    rng, heard = np.random.default_rng(SEED), []
+    seconds: Counter[str] = Counter()
+    voices = [
+        read_audio(one.audio).samples for one in taught.lessons[:: len(taught.lessons) // 20 + 1]
+    ]
+    pairs = list(zip(taught.lessons, taught.targets, strict=True))
+    for lesson, targets in progress(pairs, "Computing features"):
+        if lesson.measured is None and seconds[lesson.speaker] > SECONDS_PER_SPEAKER:
+            continue
+        seconds[lesson.speaker] += targets.moving.sum() / FRAME_RATE
+        samples = read_audio(lesson.audio).samples
+        is_clean = lesson.measured is not None or rng.random() > DEGRADED_SHARE
+        if not is_clean:
+            samples = augment.degrade(samples / samples.std(), voices, rng).astype(np.float32)
+        features = features_of(front_end, samples)
+        n = len(features)
+        positions = np.where(targets.moving[:n, None] > 0.9, targets.positions[:n], np.nan)
+        heard.append(
+            Heard(lesson, is_clean, features, positions, targets.moving[:n], lesson.states(n))
+        )
+    for index in range(len(heard) // 15 + 2):
+        features = features_of(
+            front_end, augment.noise(2 * SAMPLE_RATE, voices, rng) * (index % 10 > 0)
+        )
+        n = len(features)
+        nowhere = np.full((n, heard[0].positions.shape[1]), np.nan, np.float32)
+        heard.append(Heard(None, False, features, nowhere, np.zeros(n), np.full(n, SILENT_STATE)))
+    return heard
+
+
+def position_examples(heard: Sequence[Heard]) -> list[Example]:
+    return [
+        one.example(one.positions, MNGU0_WEIGHT if one.lesson.speaker == MNGU0 else 1.0)
+        for one in heard
+        if one.lesson
+    ]
+
+
+def _calibrated(inverter: Inverter, heard: Sequence[Heard], teacher_r: Floats) -> Inverter:
+    """A variance that follows the error against the teacher, plus the teacher's on strangers."""
+
+    def errors(chosen: Sequence[Heard]) -> tuple[Floats, Floats, Floats, Floats]:
+        x, y = draw_frames(
+            [one.example(one.positions) for one in chosen], inverter.mask, 60_000, SEED
+        )
+        v = inverter.projection(x)
+        return v, y, *inverter.regression.predict(v)
+
+    v, y, mean, variance = errors(heard)
+    ratios = np.square(mean - y) / variance + 1e-3
+    fits = [
+        GammaRegressor(alpha=0.02, solver="newton-cholesky").fit(v, ratio) for ratio in ratios.T
+    ]
+    gain = gaussians.affine(
+        np.array([f.coef_ for f in fits]).T, np.array([f.intercept_ for f in fits])
+    )
+    v, y, mean, variance = errors([one for one in heard if one.is_clean])
+    # Two imperfect links in a row: truth to teacher, and teacher to model.
+    covariance = teacher_r * (mean * y).mean(axis=0) / y.std(axis=0)
+    on_strangers = 1 - 2 * covariance + mean.var(axis=0)
+    remainder = np.maximum(on_strangers - (np.exp(gain(v)) * variance).mean(axis=0), 0.02)
+    return replace(inverter, variance_gain=gain, stranger_variance=remainder.astype(np.float32))
+
+
+def _frame_mixtures(
+    examples: Sequence[Example], mask: Mask, n_classes: int, components: int
+) -> FrameClassifier:
+    x, y = draw_frames(examples, mask, 200_000, SEED)
+    labels = y[:, 0].astype(int)
+    projection = (
+        gaussians.fit_pca(x, 32) if n_classes == 2 else gaussians.fit_discriminants(x, labels, 24)
+    )
+    classifier = gaussians.fit_mixture_classifier(
+        x, labels, n_classes, projection, components, seed=SEED
+    )
+    return FrameClassifier(mask, classifier)
+
+
+def _labelled(parts: Parts, heard: Heard, rng: np.random.Generator) -> phones.Labelled:
+    """The trusted phones, with their boundaries jittered as another aligner's might be."""
+    assert heard.lesson and heard.lesson.times and heard.lesson.trusted is not None
+    times, n = heard.lesson.times, len(heard.features)
+    edges = np.append(times.spans[:, 0], times.spans[-1, 1])
+    edges = np.sort(edges + np.rint(rng.normal(0, 1.0, len(edges))).astype(int)).clip(0, n)
+    spans = np.column_stack([edges[:-1], edges[1:]])
+    kept = heard.lesson.trusted & (times.phones != SILENCE) & (spans[:, 1] > spans[:, 0])
+    track = track_of(parts.reference, parts.gate, heard.features)
+    strokes = find_strokes(track.positions, track.moving > 0.5)
+    return phones.Labelled(
+        heard.features, track.positions, strokes, spans[kept], times.phones[kept]
+    )
+
+
+def _sound_classifier(parts: Parts, utterances: Sequence[phones.Labelled]) -> Classifier:
+    x, labels = phones.pooled_sound(utterances), phones.all_phones(utterances)
+    if not isinstance(parts.front_end, Wavelets):
+        return gaussians.fit_linear_classifier(x, labels, len(PHONES), strength=0.01)
+    width = utterances[0].features.shape[1]
+    used = np.isin(np.arange(x.shape[1]) % width, CEPSTRUM_COLUMNS)
+    used[-1] = True  # the length
+    found = gaussians.fit_discriminants(x[:, used], labels, 28)
+    projection = gaussians.affine(np.eye(len(used))[:, used] @ found.matrix, found.bias)
+    return gaussians.fit_mixture_classifier(
+        x, labels, len(PHONES), projection, PHONE_COMPONENTS, seed=SEED
+    )
+
+
+def _with_phones(parts: Parts, heard: Sequence[Heard], corpora: Path) -> Parts:
+    rng = np.random.default_rng(SEED)
+    aligned = [
+        (one, _labelled(parts, one, rng)) for one in heard if one.lesson and one.lesson.times
+    ]
+    aligned = [(one, labelled) for one, labelled in aligned if len(labelled.phones)]
+    utterances = [labelled for _, labelled in aligned]
+    sound = _sound_classifier(parts, utterances)
+    model: PhoneModel = phones.fit_phone_model(utterances, sound, PHONE_COMPONENTS, SEED)
+    model, trials = phones.tune_fusion(
+        model, [s.labelled for s in hear_timit(parts, corpora, "tune")]
+    )
+    for rule in dict.fromkeys(trial.rule for trial in trials):
+        best = max((trial for trial in trials if trial.rule == rule), key=lambda t: t.accuracy)
+        console.print(f"Tuning speakers, {rule} (weight {best.weight}): {best.accuracy:.1%}")
+    natives = [
+        labelled
+        for one, labelled in aligned
+        if one.is_clean and one.lesson and one.lesson.is_native
+    ]
+    targets = phones.fit_native_targets(model, natives)
+    return replace(parts, phones=model, scorer=Scorer(targets, UNFITTED, UNFITTED, 0, 0.0, 0.0))
+
+
+def with_scorer(parts: Parts, corpora: Path, *, articulatory: bool = True) -> Parts:
+    tuning, natives = learners(corpora, "tune"), hear_timit(parts, corpora, "tune")
+    attempts = learner_attempts(parts, tuning)
+    scorer = fit_scorer(parts.scorer, attempts, tuning, natives, SEED, articulatory=articulatory)
+    return replace(parts, scorer=scorer)
+
+
+def _finished(parts: Parts, heard: Sequence[Heard], taught: Taught, corpora: Path) -> Parts:
+    inverter = _calibrated(parts.reference, heard, known_mean(taught.teacher.held_out_r))
+    return with_scorer(_with_phones(replace(parts, reference=inverter), heard, corpora), corpora)
+
+
+def wavelet_parts(
+    taught: Taught, tract: Tract, corpora: Path, design: Design = WAVELET_DESIGN
+) -> Parts:
+    heard = hear_lessons(Wavelets(), taught)
+    examples = position_examples([one for one in heard if one.is_clean])
+    inverter = fit_inverter(examples, fit_mask(examples, design, SEED), design, tract, SEED)
+    moving = [one.example(one.moving[:, None].round()) for one in heard]
+    states = [
+        one.example(np.where(one.states == UNKNOWN, np.nan, one.states)[:, None]) for one in heard
+    ]
+    parts = Parts(
+        front_end=Wavelets(),
+        gate=_frame_mixtures(
+            moving, Mask.whole_frames(range(-18, 13, 3), CEPSTRUM_COLUMNS[:5]), 2, 8
+        ),
+        reference=inverter,
+        own=None,
+        space="reference",
+        states=_frame_mixtures(
+            states, Mask.whole_frames(range(-6, 7, 2), CEPSTRUM_COLUMNS), N_STATES, 2
+        ),
+        phones=UNFITTED,
+        scorer=UNFITTED,
+        relevance=fit_relevance_maps(examples, SEED),
+    )
+    return _finished(parts, heard, taught, corpora)
+
+
+def encoder_parts(taught: Taught, distilled: Distilled, tract: Tract, corpora: Path) -> Parts:
+    heard = hear_lessons(distilled.quantised, taught)
+    frame = Mask.whole_frames((0,), range(heard[0].features.shape[1]))
+    inverter = fit_inverter(position_examples(heard), frame, ENCODER_DESIGN, tract, SEED)
+    # The encoder reads the whole spectrum, so its maps show what goes with its own estimates.
+    estimated = []
+    for one in heard[:: len(heard) // 200 + 1]:
+        if one.lesson and one.is_clean:
+            bands = features_of(Wavelets(), read_audio(one.lesson.audio).samples)
+            estimate = inverter.estimate(one.features, range(len(bands)))[0]
+            estimated.append(replace(one, features=bands).example(estimate + 0 * one.positions))
+    parts = Parts(
+        front_end=distilled.quantised,
+        gate=FrameClassifier(frame, Classifier(distilled.moving)),
+        reference=inverter,
+        own=None,
+        space="reference",
+        states=FrameClassifier(frame, Classifier(distilled.states)),
+        phones=UNFITTED,
+        scorer=UNFITTED,
+        relevance=fit_relevance_maps(estimated, SEED),
+    )
+    return _finished(parts, heard, taught, corpora)

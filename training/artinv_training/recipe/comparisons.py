@@ -1,0 +1,118 @@
+"""The alternatives that the packaged models' design was chosen against."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from pydantic import JsonValue
+
+import artinv
+from artinv.atoms import Mask
+from artinv.frontends.wavelet import Wavelets
+from artinv.parts import Parts
+from artinv.timebase import FRAME_RATE
+from artinv_training.cleanup import known_mean
+from artinv_training.corpora.speech import learners
+from artinv_training.corpora.sphere import restored_bytes
+from artinv_training.corpora.splits import Splits
+from artinv_training.fitting.frames import Example, draw_frames
+from artinv_training.fitting.inverter import SELECTION_FRAMES, fit_inverter
+from artinv_training.fitting.masks import ALL_ATOMS, NEAR_ATOMS, Relevance, whole_frames
+from artinv_training.measures import feedback, timit
+from artinv_training.measures.attempts import learner_attempts
+from artinv_training.measures.trajectories import evaluate, mean_accuracy, mean_of_defaults
+from artinv_training.recipe import assembly, sphinx
+from artinv_training.recipe.distil import Taught, distil, teach_all
+from artinv_training.recipe.network import Shape
+from artinv_training.recipe.student import Schedule
+
+
+def _masks(taught: Taught, corpora: Path) -> dict[str, JsonValue]:
+    """Mean r on the four training speakers' EMA, from small fits that heard none of them."""
+    parts, seed = artinv.load("wavelet-gmm").parts, assembly.SEED
+    heard = [one for one in assembly.hear_lessons(Wavelets(), taught) if one.is_clean]
+    unpaired = assembly.position_examples(
+        [h for h in heard if h.lesson and h.lesson.measured is None]
+    )
+    design = replace(assembly.WAVELET_DESIGN, size=64, components=8, frames=50_000)
+    tested = Splits(corpora).training()
+
+    def r(mask: Mask, examples: list[Example]) -> float:
+        trial = replace(
+            parts, reference=fit_inverter(examples, mask, design, parts.reference.tract, seed)
+        )
+        return round(mean_accuracy(list(evaluate(trial, tested).values())).mean_r, 3)
+
+    wide, near = (
+        Relevance(a, *draw_frames(unpaired, a, SELECTION_FRAMES, seed))
+        for a in (ALL_ATOMS, NEAR_ATOMS)
+    )
+    masks = {
+        "7 whole frames": whole_frames(7),
+        "17 whole frames": whole_frames(17),
+        "7 whole frames, 30 ms apart": whole_frames(7, 3),
+        "plain tau, all atoms": wide.mask("plain", design.atoms),
+        "plain tau, near atoms": near.mask("plain", design.atoms),
+        "partial tau, near atoms": near.mask("partial", design.atoms),
+        "recursive tau, near atoms": near.mask("recursive", design.atoms),
+    }
+    return {name: r(mask, unpaired) for name, mask in masks.items()}
+
+
+def _pocketsphinx(parts: Parts, corpora: Path) -> dict[str, JsonValue]:
+    sentences = timit.hear_timit(parts, corpora, "test")
+    errors, began = [], time.process_time()
+    with TemporaryDirectory() as folder:
+        for sentence in sentences:
+            (audio := Path(folder) / "restored.wav").write_bytes(
+                restored_bytes(sentence.speech.audio)
+            )
+            times = sphinx.align(
+                replace(sentence.speech, audio=audio, text=timit.spoken_text(sentence))
+            )
+            starts = None
+            if times:
+                firsts = np.unique(times.words[times.words >= 0], return_index=True)[1]
+                starts = list(times.spans[times.words >= 0][firsts, 0] / FRAME_RATE)
+            errors += timit.word_start_errors(sentence, starts)
+    seconds = sum(sentence.hearing.recording.duration for sentence in sentences)
+    return {
+        "word_starts_within_50_ms": timit.share(np.array(errors) <= timit.WORD_TOLERANCE),
+        "ms_for_3_s": round(3000 * (time.process_time() - began) / seconds),
+    }
+
+
+def all_comparisons(corpora: Path, work: Path) -> dict[str, JsonValue]:
+    taught, parts = teach_all(corpora, work), artinv.load().parts
+    exact = replace(parts, front_end=distil(taught, work, Shape(), Schedule()).exact)
+    deaf, tested = (
+        assembly.with_scorer(parts, corpora, articulatory=False),
+        learners(corpora, "test"),
+    )
+    return {
+        "unaligned_share": round(taught.unaligned_share, 4),
+        "teacher_r_on_a_speaker_left_out": round(
+            mean_of_defaults(known_mean(taught.teacher.held_out_r)), 3
+        ),
+        "float32_encoder": {
+            "new_speakers_r": round(
+                mean_accuracy(
+                    list(evaluate(exact, Splits(corpora).new_speakers()).values())
+                ).mean_r,
+                3,
+            ),
+            "timit": timit.phone_accuracy(exact, timit.hear_timit(exact, corpora, "test"))[
+                "all_39"
+            ],
+        },
+        "scorer_without_articulation": {
+            "learners": feedback.learner_figures(
+                deaf.scorer, learner_attempts(deaf, tested), tested
+            )["all"],
+            "natives": feedback.native_figures(timit.hear_timit(deaf, corpora, "test")),
+        },
+        "pocketsphinx": _pocketsphinx(parts, corpora),
+        "wavelet_masks": _masks(taught, corpora),
+    }
