@@ -33,7 +33,8 @@ def grid(tiers):
         + "".join(f'{a}\n{b}\n"{p}"\n' for a, b, p in rows)
         for name, rows in tiers.items()
     )
-    return f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n1\n<exists>\n{len(tiers)}\n{body}'
+    head = 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n1\n<exists>'
+    return f"{head}\n{len(tiers)}\n{body}"
 
 
 def phones_of(labels, **options):
@@ -68,7 +69,7 @@ FORMS = {
     "hts": lines("{a} {b} x^x-{p}+x=x@1_2/A:0_0_0/B:1-1-2@1-1&1-4#1-3$1-4!0-1;0-1|iy/C:1+1", 10**7),
     "hts states": lines("{a} {a} x^x-{p}+x=x[2]\n{a} {b} x^x-{p}+x=x[3]", 10**7),
     "htk states": lines("{a} {a} s2 -3.1 {p} -9.0\n{a} {b} s3 -4.0", 10**7),
-    "xlabel": "separator ;\nnfields 1\n#\n0.2 26 pau\n0.3 26 dh\n0.45 26 ax\n0.5 26 pau\n0.95 26 s\n",
+    "xlabel": "separator ;\n#\n0.2 26 pau\n0.3 26 dh\n0.45 26 ax\n0.5 26 pau\n0.95 26 s\n",
     "ctm": lines("utt1 1 {a} {d} {p}_I", head=";; made by Kaldi\n"),
     "mfa csv": lines(
         "{a},{b},{p},phones,ann", head="Begin,End,Label,Type,Speaker\n0.2,0.45,the,words,ann\n"

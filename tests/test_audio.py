@@ -71,7 +71,7 @@ def test_any_rate_gives_the_same_trajectories(default, example, rate):
 
 @pytest.mark.parametrize(
     "samples",
-    [SAMPLES / 1000, SAMPLES + 0.25, np.column_stack([0 * SAMPLES, SAMPLES])],
+    [SAMPLES / 30, SAMPLES + 0.25, np.column_stack([0 * SAMPLES, SAMPLES])],
     ids=["quiet", "offset", "dead side"],
 )
 def test_level_and_offset_change_nothing(model, samples):

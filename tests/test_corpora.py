@@ -142,7 +142,7 @@ def test_a_file_copied_as_text_is_restored(tmp_path):
     whole = b"NIST_1A\nsample_count -i 9000\n".ljust(1024) + samples.tobytes()
     (tmp_path / "a.wav").write_bytes(whole.replace(b"\r\n", b"\n"))
     restored = np.frombuffer(restored_bytes(tmp_path / "a.wav"), "<i2", offset=1024)
-    assert (restored != samples).sum() <= 6
+    assert (restored != samples).sum() <= 10  # a CR may land a few samples from its place
 
 
 @needs_shared

@@ -4,10 +4,10 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import httpx
 import numpy as np
-import psutil
 import pytest
 from support import EXAMPLE, ROOT, SAMPLES, Server, as_file, eventually, free_port, require
 from websockets.sync.client import connect
@@ -68,9 +68,8 @@ def test_a_long_job_holds_up_nothing_and_ends_with_its_client():
                 assert third.recv(100).startswith(b"HTTP/1.1 503")
         eventually(lambda: server.workers() == [short] and not server.metric("requests_in_flight"))
         assert not list((server.folder / "tmp").iterdir())
-        assert not [
-            f for f in psutil.Process(server.process.pid).open_files() if "/tmp/tmp" in f.path[4:]
-        ]
+        handles = Path(f"/proc/{server.process.pid}/fd").glob("*")
+        assert not [path for path in handles if f"{server.folder}/tmp" in str(path.resolve())]
         assert server.analyze(LONG).json()["duration"] == 600
 
 

@@ -154,27 +154,33 @@ def test_the_aligner_finds_the_best_of_all_paths(rng):
         ]
 
 
-def test_a_narrow_search_follows_a_long_recording(rng, monkeypatch):
+@pytest.mark.parametrize("preamble", [0, 2000])
+def test_a_long_recording_is_followed_even_after_other_speech(rng, preamble):
     phones = rng.choice(list(PHONE_INDEX), (300, 3))
     spoken = [
         [3 * PHONE_INDEX[p] + i // 2 for p in word for i in range(6)] + [SILENT_STATE] * 5
         for word in phones
     ]
-    scores = np.where(np.eye(N_STATES)[np.ravel(spoken)], 0, -9.0)
-    monkeypatch.setattr(aligner, "SEARCH_CELLS", 1)
-    found = aligner.align(
-        scores, np.ones(len(scores)), words_from_phones("|".join(map(" ".join, phones))), 69
+    scores = np.where(
+        np.eye(N_STATES)[np.append(rng.integers(SILENT_STATE, size=preamble), spoken)], 0, -9.0
     )
-    np.testing.assert_allclose([word.start for word in found.words], 0.23 * np.arange(300))
+    found = aligner.align(
+        scores, np.ones(len(scores)), words_from_phones("|".join(map(" ".join, phones))), 99
+    )
+    np.testing.assert_allclose(
+        [word.start for word in found.words], preamble / 100 + 0.23 * np.arange(300)
+    )
 
 
 def test_cleanup_keeps_time_filters_noise_and_bridges_only_short_gaps():
     times = np.arange(750) / 250
     values = (np.sin(2 * np.pi * 3 * times) + 0.3 * np.sin(2 * np.pi * 70 * times))[:, None]
-    values[100:102] = values[400:450] = np.nan
+    values[400:450] = np.nan
+    values[100:102] = np.nan
     frames = cleanup.to_frames(times, values, 320)[:, 0]
     assert np.isnan(frames[160:180]).all() and np.isnan(frames[301:]).all()
-    clear = np.r_[10:150, 190:290]
+    assert np.isfinite(frames[:150]).all()
+    clear = np.r_[10:36, 46:150, 190:290]
     np.testing.assert_allclose(frames[clear], np.sin(2 * np.pi * 3 * TIME[clear]), atol=0.05)
 
 

@@ -132,7 +132,10 @@ def test_a_damaged_model_stops_the_start(tmp_path):
 
 
 def test_no_input_gives_a_500_or_breaks_the_schema(server, tmp_path):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    conformances = (
+        f"{what}_conformance" for what in ("status_code", "content_type", "response_schema")
+    )
+    checks = ",".join(["not_a_server_error", *conformances])
     options = (
         "--seed",
         1,

@@ -18,13 +18,14 @@ from artinv.transcript import ExpectedWord
 # Costs are in nats, under the frame's likeliest state.
 SUBSTITUTION = 9.0  # the most that a frame of speech costs any phone, however it was said
 SILENT_PHONE = 12.0  # the most that any frame costs it
-SKIP = 21.0
+SKIP = 23.0
 PAUSE = 4.0  # to begin one between words
 EXTRA_SPEECH, EXTRA_SPEECH_FRAME = 60.0, 6.5  # to begin a stretch that is not in the text; a frame
 PROGRESS = 4.0  # a frame of speech explained for less than this counts as the search's progress
 KEPT_REST = 10  # frames at each end of a rest; the others are left out of the search
-SEARCH_CELLS = 16_000_000  # words times the frames searched for each: bounds time and memory
-NARROWEST_SEARCH = 1500  # frames
+SEARCH_CELLS = 16_000_000  # words times frames, in a wide search: bounds its time and memory
+NARROW_SEARCH = 1000  # frames
+LOST = 1.5  # the mean cost of a frame of speech, past which a narrow search may have gone astray
 _EXTRA_STATE = SILENT_STATE + 1
 
 
@@ -96,8 +97,13 @@ def _stage(entry: Floats, sums: Floats, word: ExpectedWord, *, is_last: bool) ->
     return _Stage(variants, _gap(said, sums, 0 if is_last else PAUSE))
 
 
-def _search(scores: Floats, words: Sequence[ExpectedWord]) -> list[tuple[int, list[int]]]:
-    """For each word, the pronunciation that was said, and the boundaries of its phones."""
+class _Path(NamedTuple):
+    words: list[tuple[int, list[int]]]  # the pronunciation said, and the boundaries of its phones
+    score: float
+
+
+def _search(scores: Floats, words: Sequence[ExpectedWord], width: int) -> _Path:
+    """The best path, looking at `width` frames for each word."""
     n = len(scores)
     sums = np.zeros((_EXTRA_STATE + 1, n + 1))
     np.cumsum(scores.T, axis=1, dtype=np.float64, out=sums[:_EXTRA_STATE, 1:])
@@ -105,7 +111,7 @@ def _search(scores: Floats, words: Sequence[ExpectedWord]) -> list[tuple[int, li
         np.maximum(scores[:, SILENT_STATE], -EXTRA_SPEECH_FRAME), out=sums[-1, 1:], dtype=float
     )
     progress = np.append(0, np.cumsum(np.minimum(-scores[:, SILENT_STATE], PROGRESS), dtype=float))
-    width = min(max(SEARCH_CELLS // len(words), NARROWEST_SEARCH), n + 1)
+    width = min(width, n + 1)
     # Long recordings keep only each word's entry, and work its steps out again on the way back.
     keep_steps = width * sum(len(p) for word in words for p in word.pronunciations) < 500_000
 
@@ -124,6 +130,7 @@ def _search(scores: Floats, words: Sequence[ExpectedWord]) -> list[tuple[int, li
 
     found: list[tuple[int, list[int]]] = []
     end = low + width - 1
+    score = entry[-1] + sums[-1, n] - sums[-1, end]
     for word, (low, entry, kept) in zip(reversed(words), reversed(trail), strict=True):
         end = min(end - low, width - 1)
         stage = kept or _stage(
@@ -137,7 +144,16 @@ def _search(scores: Floats, words: Sequence[ExpectedWord]) -> list[tuple[int, li
             boundaries.append(step.start(boundaries[-1]))
         found.append((variant, [low + boundary for boundary in reversed(boundaries)]))
         end = low + boundaries[-1]
-    return found[::-1]
+    return _Path(found[::-1], float(score))
+
+
+def _best_path(scores: Floats, words: Sequence[ExpectedWord]) -> _Path:
+    """A narrow search takes time linear in the length. If it loses its way, a wide one follows."""
+    path, wide = _search(scores, words, NARROW_SEARCH), SEARCH_CELLS // len(words)
+    is_lost = path.score < -LOST * np.count_nonzero(scores[:, SILENT_STATE])
+    if is_lost and min(wide, len(scores) + 1) > NARROW_SEARCH:
+        return max(path, _search(scores, words, wide), key=lambda found: found.score)
+    return path
 
 
 def _searched_frames(moving: Floats) -> Integers:
@@ -156,7 +172,9 @@ def align(
     ends = np.minimum(np.append(starts[0], (frames + 1) / FRAME_RATE), duration)
     segments: list[Segment] = []
     spans = []
-    for word, (variant, boundaries) in zip(words, _search(scores[frames], words), strict=True):
+    for word, (variant, boundaries) in zip(
+        words, _best_path(scores[frames], words).words, strict=True
+    ):
         first = len(segments)
         said = boundaries[0] < boundaries[-1]
         for index, phone in enumerate(word.pronunciations[variant]):

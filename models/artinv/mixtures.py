@@ -77,9 +77,11 @@ class Classifier:
 
     projection: Affine
     mixtures: Mixtures | None = None
-    sharpness: float = 1.0  # calibrates the probabilities
+    # These two calibrate the probabilities.
+    sharpness: float = 1.0
+    offsets: Floats | float = 0.0
 
     def log_probabilities(self, x: Floats) -> Floats:
         projected = self.projection(x)
         logits = self.mixtures.log_likelihoods(projected) if self.mixtures else projected
-        return log_softmax(self.sharpness * logits)
+        return log_softmax(self.sharpness * logits + self.offsets)

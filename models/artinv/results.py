@@ -20,7 +20,6 @@ Verdict = Literal["good", "mispronounced", "skipped"]
 
 
 class Record:
-    __slots__ = ()
     __pydantic_config__ = ConfigDict(use_attribute_docstrings=True)
 
 
@@ -37,7 +36,7 @@ def _lip_aperture(positions: np.ndarray, std: np.ndarray) -> tuple[np.ndarray, n
     return np.sqrt(total), np.sqrt((squares * variances).sum(axis=1) / total)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Trajectories(Record):
     """Value i of a channel belongs to the instant `start + i / frame_rate`."""
 
@@ -76,7 +75,7 @@ class Trajectories(Record):
         return (self.start + frame_times(len(next(iter(self.position.values()))))).round(6)
 
 
-@dataclass(slots=True)
+@dataclass
 class Stroke(Record):
     """One articulator's approach, turn and release, between two minima of curvature."""
 
@@ -97,13 +96,13 @@ class Stroke(Record):
     """That it makes a consonant's constriction, and does not merely follow its neighbours."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Point(Record):
     x: float
     y: float
 
 
-@dataclass(slots=True)
+@dataclass
 class Move(Record):
     articulator: Articulator
     direction: Direction
@@ -112,7 +111,7 @@ class Move(Record):
     target: Point
 
 
-@dataclass(slots=True)
+@dataclass
 class Hint(Record):
     sounded_like: str | None
     """Null for a phone that was skipped."""
@@ -121,7 +120,7 @@ class Hint(Record):
     moves: list[Move]
 
 
-@dataclass(slots=True)
+@dataclass
 class Phone(Record):
     """One interval that is not silence. A skipped phone has no length and no predictions."""
 
@@ -145,7 +144,7 @@ class Phone(Record):
     hint: Hint | None
 
 
-@dataclass(slots=True)
+@dataclass
 class Word(Record):
     text: str
     start: float
@@ -155,13 +154,13 @@ class Word(Record):
     """Indexes of `phones`."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Notice(Record):
     code: str
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Analysis(Record):
     """Times are in seconds, and scores from 0 to 100."""
 

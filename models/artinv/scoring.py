@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from artinv.aligner import SUBSTITUTION
-from artinv.classification import Evidence, log_lengths, span_means, thirds
+from artinv.classification import TYPICAL_FRAMES, Evidence, log_lengths, span_means, thirds
 from artinv.mixtures import Affine
 from artinv.phones import PARTS, PHONES, SILENCE
 from artinv.timebase import Floats, Integers
@@ -60,6 +60,9 @@ def own_measures(expected: Expected, evidence: Evidence, fit: Floats, deviations
     """(phones, measures). `deviations` are from the native target, in natives' own spread."""
     rows = np.arange(len(expected.phones))
     sound = evidence.sound[rows, expected.phones]
+    lengths = np.diff(expected.spans)[:, 0].clip(max=TYPICAL_FRAMES[1])
+    # A rival is more telling in a long segment: short ones are slurred by everyone.
+    outdone = np.tanh(evidence.sound.max(axis=1) - sound) * np.sqrt(lengths / 8)
     return np.column_stack(
         [
             np.maximum(sound, _LOWEST_LOG) / 4,
@@ -68,6 +71,8 @@ def own_measures(expected: Expected, evidence: Evidence, fit: Floats, deviations
             fit.max(axis=1) / 3,
             np.exp(evidence.sound.max(axis=1)),
             log_lengths(expected.spans),
+            outdone,
+            np.log1p(-fit.mean(axis=1) * lengths) / 2,
             np.maximum(evidence.strokes[rows, expected.phones], _LOWEST_LOG) / 4,
             np.log(np.square(deviations).mean(axis=1) + 0.1),
         ]

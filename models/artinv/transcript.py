@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice, product
 
-from num2words import num2words
-
 from artinv import lexicon
 from artinv.alignment.phonesets import to_segments
 from artinv.alignment.records import Interval, Segment
@@ -44,6 +42,8 @@ class ExpectedWord:
 
 
 def _number_readings(token: re.Match[str]) -> Iterator[str]:
+    from num2words import num2words  # it loads sixty languages, which most texts do not need
+
     digits, fraction = token["whole"].replace(",", ""), token["fraction"] or ""
     one_by_one = " ".join(num2words(digit) for digit in digits)
     decimals = " point " + " ".join(map(num2words, fraction)) if fraction else ""

@@ -1,5 +1,6 @@
 """Builds the application, and serves it."""
 
+import gc
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -51,6 +52,7 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         try:
             await pool.start()
+            gc.freeze()  # what is loaded stays, so collections need not walk it
             yield
         finally:
             await pool.stop()

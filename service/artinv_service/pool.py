@@ -53,9 +53,13 @@ class _Worker:
                 )
                 assert process.stdin
                 process.stdin.write(framed(self._greeting))
-                if failure := await self._reply(process):
-                    process.kill()
-                    raise failure
+                try:
+                    if failure := await self._reply(process):
+                        raise failure
+                except BaseException:  # cancelled too, or it would outlive its job
+                    with suppress(ProcessLookupError):
+                        process.kill()
+                    raise
                 self._process = process
             return self._process
 

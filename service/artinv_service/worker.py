@@ -3,6 +3,7 @@
 Both carry pickles, each after its length. Only the service that started it holds the other ends.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -112,6 +113,7 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
     reply: object = _warm_up(models)
+    gc.freeze()  # what is loaded stays, so collections need not walk it
     while True:
         try:
             sink.write(framed(reply))

@@ -14,6 +14,8 @@ from artinv.timebase import Floats
 
 Block = tuple[int, Floats]  # sample rate; (samples, channels), full scale at 1
 BLOCK_VALUES = 2**18
+# Samples: of LAME and its decoder; of FFmpeg's AAC; of Apple's, which Android's is near.
+MP3_DELAY, FFMPEG_AAC_DELAY, DEVICE_AAC_DELAY = 1105, 1024, 2112
 # Only containers that hold their own sound: no playlist, and nothing that names another file.
 _CONTAINERS = "matroska,webm,mov,mp4,mp3,ogg,flac,aac,wav,w64,aiff,caf,amr,nistsphere"
 _SIMPLE_SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"NIST", b"FORM", b".snd")
@@ -130,21 +132,37 @@ def _with_ffmpeg(file: IO[bytes], *, to_the_end: bool) -> Iterator[Block]:
             ) from None
 
 
+def _unstated_delay(container: Any, first_packet: Any) -> int:
+    """Samples that the encoder put first, in a file that does not say so for FFmpeg to drop."""
+    if first_packet.has_sidedata("skip_samples") or (first_packet.pts or 0) < 0:
+        return 0
+    codec = first_packet.stream.codec_context.codec.canonical_name
+    if codec != "aac":
+        return MP3_DELAY if codec == "mp3" else 0
+    brands = container.metadata.get("compatible_brands", "")
+    by_device = re.search("hlsf|mp42|qt", brands) and b"Lavc" not in bytes(first_packet)
+    return DEVICE_AAC_DELAY if by_device else FFMPEG_AAC_DELAY
+
+
 def _frames(container: Any) -> Iterator[Block]:
-    """FFmpeg drops the encoder's delay where the file states it. The last packet may be cut."""
+    """Without the encoder's delay. The last packet alone may be damaged, as by a cut-off upload."""
     import av
 
-    failure = None
+    failure, delay = None, None
     for packet in container.demux(container.streams.audio[0]):
         if failure and packet.size:
             raise failure
+        if delay is None:
+            delay = _unstated_delay(container, packet)
         try:
             frames = packet.decode()
         except av.InvalidDataError as error:
             failure = error
             continue
         for frame in frames:
-            yield frame.sample_rate, _frame_samples(frame)
+            if frame.samples > delay:
+                yield frame.sample_rate, _frame_samples(frame)[delay:]
+            delay = max(delay - frame.samples, 0)
 
 
 def _in_blocks(frames: Iterator[Block]) -> Iterator[Block]:

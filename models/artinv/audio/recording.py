@@ -29,19 +29,23 @@ class Recording:
     is_incomplete: bool = False
 
 
-def check_samples(samples: Floats) -> None:
-    if not np.abs(samples).max(initial=0) <= LARGEST_SAMPLE:
+def check_samples(samples: Floats) -> tuple[float, float]:
+    """The lowest and the highest, which must be sound."""
+    lowest, highest = float(samples.min(initial=np.inf)), float(samples.max(initial=-np.inf))
+    if not (lowest >= -LARGEST_SAMPLE and highest <= LARGEST_SAMPLE):
         raise InputError(
             "invalid_samples",
             "The audio holds NaN, infinite or absurdly large samples. Export it again.",
         )
+    return lowest, highest
 
 
 def _mono(block: Floats) -> Floats:
     """The channels' mean. One wired the other way round is flipped, or it would cancel the rest."""
     if block.shape[1] == 1:
         return block[:, 0]
-    centred = (block - block.mean(axis=0)).astype(np.float64)
+    some = block[:: len(block) // 2000 + 1].astype(np.float64)
+    centred = some - some.mean(axis=0)
     power = np.einsum("ij,ij->j", centred, centred)
     opposed = centred[:, power.argmax()] @ centred < -0.9 * np.sqrt(power * power.max())
     return block @ (np.where(opposed, -1, 1) / block.shape[1]).astype(np.float32)
@@ -69,8 +73,8 @@ def _gather(blocks: Iterable[Block], limits: Limits) -> Recording:
             )
         count += len(block)
         limits.check("max_seconds", count / rate - CODEC_PADDING)
-        check_samples(block)
-        lowest, highest = min(lowest, float(block.min())), max(highest, float(block.max()))
+        low, high = check_samples(block)
+        lowest, highest = min(lowest, low), max(highest, high)
         clipped += _count_clipped(block, lowest, highest)
         pieces.append(resampler.push(_mono(block)))
     if resampler is None or count * SAMPLE_RATE < source_rate:

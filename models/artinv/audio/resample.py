@@ -6,7 +6,7 @@ from artinv.errors import InputError
 from artinv.timebase import SAMPLE_RATE, Floats
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000
-FILTER_SIZE = 96  # taps at the lower rate: 3 ms of look-ahead, or 6 ms from 8 kHz
+FILTER_SIZE = 64  # taps at the lower rate: 2 ms of look-ahead, or 4 ms from 8 kHz
 
 
 class Resampler:

@@ -1,5 +1,6 @@
 """The learned front end: log-mel frames through a small causal network, run by ONNX Runtime."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,9 +29,10 @@ class Encoder:
 
     @cached_property
     def session(self) -> Any:
+        # Or ONNX Runtime reports to its maker, from the moment that it is imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Callers run whole requests in parallel, which scales better than threads inside one.
         options.intra_op_num_threads = options.inter_op_num_threads = 1

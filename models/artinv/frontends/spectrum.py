@@ -18,8 +18,11 @@ def without_dc(frames: Floats) -> Floats:
 
 def power_spectra(frames: Floats, window: Floats) -> Floats:
     """(frames, width / 2 + 1)."""
-    spectra = np.fft.rfft(without_dc(frames) * window, norm="ortho")
-    return np.square(spectra.real) + np.square(spectra.imag)
+    windowed = without_dc(frames).astype(window.dtype, copy=False)
+    windowed *= window
+    parts = np.fft.rfft(windowed, norm="ortho").view(window.dtype)
+    parts *= parts
+    return parts[:, 0::2] + parts[:, 1::2]
 
 
 @cache

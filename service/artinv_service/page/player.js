@@ -47,7 +47,7 @@ export class Player {
   #start(from, rate, part) {
     this.#part = part;
     Object.assign(this.#audio, { currentTime: from, playbackRate: rate });
-    this.#audio.play().catch(() => part && this.onTime(part.rest)); // interrupted, or not playable
+    this.#audio.play().catch(() => {}); // paused before it began, or a format that cannot be played
   }
 
   #follow() {

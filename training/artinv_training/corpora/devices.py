@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,8 +52,10 @@ def read_est_track(path: Path) -> Columns:
     """Edinburgh Speech Tools' track, binary or text; MOCHA's text form may lack the header."""
     data = path.read_bytes()
     if not data.startswith(b"EST_File"):
-        table = np.loadtxt(decode_text(data).splitlines(), ndmin=2)
-        if table.shape[1] != 22:
+        table = np.array(
+            [line.split() for line in decode_text(data).splitlines() if line.strip()], float
+        )
+        if table.shape[1:] != (22,):
             raise CorpusError("It has no EST_File header, nor the 22 columns of MOCHA's text form.")
         blocks = (("ui", "li", "ul", "ll", "tt"), ("tb", "td", "v", "spare", "bn"))
         names = [f"{sensor}_{axis}" for block in blocks for axis in "xy" for sensor in block]
@@ -108,6 +111,8 @@ def read_mview(path: Path) -> Columns:
 
 
 def _column(rows: list[tuple[int, list[str]]], index: int) -> Floats:
+    with suppress(ValueError, IndexError):  # most columns are plain numbers throughout
+        return np.array([float(cells[index]) for _, cells in rows])
     values = []
     for line, cells in rows:
         if index >= len(cells):

@@ -1,7 +1,7 @@
 """Speech without articulography: a folder with `utterances.tsv`, and the TIMIT sample."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +21,7 @@ class Speech:
     age: int | None = None
     phones: str | None = None  # ARPAbet, with | between words
     scores: tuple[float, ...] | None = None  # the experts' mean for each phone, 0 to 2
+    split: Split = "train"
 
     @property
     def is_child(self) -> bool:
@@ -49,7 +50,7 @@ def learners(corpora: Path, split: Split) -> list[Speech]:
     everything = read_speech(corpora / LEARNER_CORPUS)
     speakers = sorted({(speech.age, speech.speaker) for speech in everything})
     chosen = {name for i, (_, name) in enumerate(speakers) if _LEARNER_SPLITS[i % 5] == split}
-    return [speech for speech in everything if speech.speaker in chosen]
+    return [replace(speech, split=split) for speech in everything if speech.speaker in chosen]
 
 
 def training_speech(corpora: Path) -> list[Speech]:

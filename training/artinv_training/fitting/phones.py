@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
 
 from artinv.classification import (
     NO_STROKE,
@@ -29,6 +29,7 @@ from artinv_training.fitting.gaussians import fit_class_mixtures
 
 # A last row, of no articulator, serves the strokes that turn outside every segment.
 _IS_CRITICAL = np.array([[p in CRITICAL_PHONES[a] for a in ARTICULATORS] for p in (*PHONES, "")])
+OFFSET_PENALTY = 2.0
 WEIGHTS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
 
 
@@ -132,6 +133,24 @@ def best_sharpness(logs: Floats, phones: Integers) -> float:
     return float(minimize_scalar(loss, bounds=(0.05, 5), method="bounded").x)
 
 
+def calibrated(classifier: Classifier, x: Floats, phones: Integers) -> Classifier:
+    """With a sharpness, and small offsets for how listeners' labels differ from a dictionary's."""
+    logs = np.maximum(classifier.log_probabilities(x), -40).astype(float)
+    truth = np.eye(len(PHONES))[phones]
+
+    def loss(values: Floats) -> tuple[float, Floats]:
+        sharpness, offsets = values[0], values[1:]
+        predicted = log_softmax(sharpness * logs + offsets)
+        excess = np.exp(predicted) - truth
+        gradient = np.append(
+            (excess * logs).sum(), excess.sum(axis=0) + 2 * OFFSET_PENALTY * offsets
+        )
+        return float(OFFSET_PENALTY * offsets @ offsets - (predicted * truth).sum()), gradient
+
+    best = minimize(loss, np.append(1.0, np.zeros(len(PHONES))), jac=True, method="L-BFGS-B").x
+    return replace(classifier, sharpness=float(best[0]), offsets=best[1:].astype(np.float32))
+
+
 @dataclass(frozen=True)
 class Trial:
     rule: str
@@ -144,8 +163,7 @@ def tune_fusion(
 ) -> tuple[PhoneModel, list[Trial]]:
     """The best rule and weight on new speakers, if it beats sound alone by more than chance."""
     phones = all_phones(utterances)
-    sharpness = best_sharpness(evidence_of(model, utterances).sound, phones)
-    model = replace(model, sound=replace(model.sound, sharpness=model.sound.sharpness * sharpness))
+    model = replace(model, sound=calibrated(model.sound, pooled_sound(utterances), phones))
     evidence = evidence_of(replace(model, weight=1.0), utterances)
     alone = evidence.sound.argmax(axis=1) == phones
     trials, best_gain = [Trial("sound alone", 0, float(alone.mean()))], 0

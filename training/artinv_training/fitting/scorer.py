@@ -16,7 +16,9 @@ from artinv_training.fitting.gaussians import affine
 from artinv_training.measures.attempts import Attempt, as_labelled, native_scores
 from artinv_training.measures.timit import Sentence
 
-RELABELLED_SHARE, RELABELLED_COPIES = 0.15, 12
+RELABELLED_SHARE, RELABELLED_COPIES = 0.15, 28
+HARD_SHARE = 0.3
+PENALTY, EPOCHS = 0.1, 25
 NETWORKS, HIDDEN_UNITS = 5, 24
 NATIVES_FLAGGED = 0.035  # on the tuning speakers, to stay under 5 % on others
 LEARNERS_MISMATCHED = 0.006  # and to stay under 2 %
@@ -47,7 +49,13 @@ def _scored_examples(
     for sentence in list(natives) * RELABELLED_COPIES:
         phones = sentence.labelled.phones.copy()
         changed = rng.random(len(phones)) < RELABELLED_SHARE
-        phones[changed] = [rng.choice(_relatives(PHONES[phone])) for phone in phones[changed]]
+        rivals = np.argsort(-sentence.hearing.classify(sentence.labelled.spans).sound, axis=1)
+        for row in np.flatnonzero(changed):
+            # Where the phone was heard clearly, its nearest rivals are the errors hardest to see.
+            is_hard = rivals[row, 0] == phones[row] and rng.random() < HARD_SHARE
+            phones[row] = rng.choice(
+                rivals[row, 1:4] if is_hard else _relatives(PHONES[phones[row]])
+            )
         yield as_labelled(sentence, phones).compare().inputs, 1.0 - changed
 
 
@@ -71,9 +79,9 @@ def fit_scorer(
         networks = [
             MLPRegressor(
                 hidden_layer_sizes=(HIDDEN_UNITS,),
-                alpha=0.08,
+                alpha=PENALTY,
                 learning_rate_init=3e-3,
-                max_iter=30,
+                max_iter=EPOCHS,
                 random_state=seed + i,
             ).fit(x * used, y)
             for i in range(NETWORKS)
@@ -94,7 +102,8 @@ def fit_scorer(
         np.quantile(scores, max(NATIVES_FLAGGED, np.mean(scores == 0) + NATIVES_FLAGGED / 3))
         for scores in native_scores(natives, scorer).values()
     ]
-    costs, counts = np.array([attempt.misfit() for attempt in attempts]).T
+    strangers = (a for a, speech in zip(attempts, learners, strict=True) if speech.split == "tune")
+    costs, counts = np.array([attempt.misfit() for attempt in strangers]).T
     excess = np.quantile(
         costs - MISMATCH_ALLOWANCE / np.sqrt(counts), 1 - LEARNERS_MISMATCHED, method="higher"
     )

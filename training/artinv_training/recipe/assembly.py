@@ -159,7 +159,7 @@ def _labelled(parts: Parts, heard: Heard, rng: np.random.Generator) -> phones.La
 def _sound_classifier(parts: Parts, utterances: Sequence[phones.Labelled]) -> Classifier:
     x, labels = phones.pooled_sound(utterances), phones.all_phones(utterances)
     if not isinstance(parts.front_end, Wavelets):
-        return gaussians.fit_linear_classifier(x, labels, len(PHONES), strength=0.01)
+        return gaussians.fit_linear_classifier(x, labels, len(PHONES), strength=0.003)
     width = utterances[0].features.shape[1]
     used = np.isin(np.arange(x.shape[1]) % width, CEPSTRUM_COLUMNS)
     used[-1] = True  # the length
@@ -195,9 +195,10 @@ def _with_phones(parts: Parts, heard: Sequence[Heard], corpora: Path) -> Parts:
 
 
 def with_scorer(parts: Parts, corpora: Path, *, articulatory: bool = True) -> Parts:
-    tuning, natives = learners(corpora, "tune"), hear_timit(parts, corpora, "tune")
-    attempts = learner_attempts(parts, tuning)
-    scorer = fit_scorer(parts.scorer, attempts, tuning, natives, SEED, articulatory=articulatory)
+    scored = learners(corpora, "train") + learners(corpora, "tune")
+    natives = hear_timit(parts, corpora, "tune")
+    attempts = learner_attempts(parts, scored)
+    scorer = fit_scorer(parts.scorer, attempts, scored, natives, SEED, articulatory=articulatory)
     return replace(parts, scorer=scorer)
 
 

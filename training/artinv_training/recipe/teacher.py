@@ -192,7 +192,8 @@ def teach(teacher: Teacher, lessons: Sequence[Lesson], states: States) -> list[T
         labelled = lesson.states(len(heard)) if lesson.times else heard
         probed.append(_at_frame_rate(_smooth(positions)))
         hidden.append(summary)
-        speaking.append(labelled != SILENT_STATE)
+        silent = labelled == SILENT_STATE
+        speaking.append(~silent | silent.all())  # every lesson has speech, heard or not
     speech = np.concatenate(speaking)
     spoken = np.concatenate(probed)[speech]
     hidden_mean = np.concatenate(hidden)[speech[::2]].mean(axis=0)
