@@ -78,6 +78,10 @@ FORMS = {
         "{p};{a};{b};\n;;;", head="Take 2;;;\n\nPhone;Start (s);End (s);\n"
     ).replace(".", ","),
     "quoted decimal commas": lines('"{a}","{b}",{p}', head="start,end,label\n").replace(".", ","),
+    "a row of units": lines("{a},{b},{p}", head="start,end,label\ns,s,-\n# a remark\n"),
+    "a speaker typed two ways": lines("{a},{b},{p},ann", head="start,end,label,speaker\n").replace(
+        "ann", "Ann.", 1
+    ),
     "durations in ms": lines("{a},{d},{p}", 1000, "start_ms,duration_ms,phone\n"),
     "textgrid": grid({"notes": [(0, 1, "a good take")], "Segments": ROWS}),
     "textgrid with any tier name": grid({"Mary": [(0.2, 0.45, "the")], "John": ROWS}),
@@ -168,6 +172,7 @@ def test_an_end_a_little_past_the_audio_is_normal():
         (grid({"phones": [(-0.5, 0.2, "S")]}), "invalid_time", "negative"),
         ('[{"start": 0, "label": "S"}]', "malformed_alignment", "entry 1"),
         ("0 0.1 S\n0.1 oops T\n", "malformed_alignment", "Line 2"),
+        ("start,end,label\n#N/A,0.1,S\n", "malformed_alignment", "#N/A"),
         ("0 O.1 S\n0.1 0.2 T\n", "malformed_alignment", "Line 1"),
         (grid({"phones": ROWS})[:-14], "malformed_alignment", "too soon"),
         (b"PK\x03\x04\x00\x00", "malformed_alignment", "CSV"),

@@ -160,6 +160,10 @@ def test_another_sentence_is_a_mismatch_and_no_error(default):
     assert result.score is None and codes(result) == ["text_mismatch"] and result.phones
 
 
+def test_an_alignment_with_no_phones_is_warned_of(default):
+    assert codes(default.analyze(EXAMPLE, [(0, 3, "")])) == ["no_phones"]
+
+
 def test_untimed_phones_keep_their_labels(default):
     result = default.analyze(
         SAMPLES[:15000], sample_rate=16000, phones="AY1 | s IH1 NG K", text="I sink"

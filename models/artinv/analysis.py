@@ -133,6 +133,9 @@ def analyse(
             notices.append(Notice("guessed_pronunciation", f"{message} Send `phones` to be sure."))
     else:
         alignment = expectation or Alignment([], [])
+        if expectation and not alignment.segments:
+            message = "Every label of the alignment is empty or silence. Check its tier or column."
+            notices.append(Notice("no_phones", message))
     covers_all = isinstance(expectation, list)
     phones, is_mismatch = _phone_records(hearing, alignment, candidates, covers_all=covers_all)
     if is_mismatch:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
@@ -22,8 +23,13 @@ def decode_text(data: bytes) -> str:
 
 def number(cell: str) -> float | None:
     """A cell's value, with a decimal point or comma; None if it is not a number."""
-    cell = cell.replace("−", "-")
+    cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def name_key(name: str) -> str:
+    """What the ways of typing one name have in common."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(" .")
 
 
 def _split(lines: Iterator[str], delimiter: str) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from artinv.alignment.records import Interval, Tier, malformed
 from artinv.alignment.tiers import named_tier
 from artinv.errors import InputError, quoted
 from artinv.limits import Limits
-from artinv.tables import number, read_rows
+from artinv.tables import name_key, number, read_rows
 
 _HEADINGS = {
     "start": "start|begin|onset|tmin|xmin|from|t1|beg",
@@ -118,13 +118,14 @@ class _Table:
         self.section = ""  # the recording that a master label file has come to
 
     def _intervals(self, speaker: str, name: str) -> list[Interval]:
-        if (speaker, name) not in self._tiers:
-            tier = self._tiers[speaker, name] = named_tier(name)
+        key = name_key(speaker), name_key(name)
+        if key not in self._tiers:
+            tier = self._tiers[key] = named_tier(name)
             tier.unit = self._layout.unit
             if speaker:
                 tier.speaker = speaker
                 tier.name = speaker if name == "intervals" else f"{speaker} - {name}"
-        return self._tiers[speaker, name].intervals
+        return self._tiers[key].intervals
 
     def add(self, line: int, cells: list[str]) -> None:
         layout = self._layout
@@ -199,14 +200,15 @@ def read_columns(text: str, limits: Limits) -> list[Tier]:
         cells = row[1]
         if is_master_file and len(cells) == 1:
             table.section = cells[0].strip('"')
-        # Audacity puts a label's frequency range on a line of its own, after a backslash.
-        elif (cells != heading and not cells[0].startswith(("#", ";;", "\\"))) or _fits(
-            cells, layout
-        ):
+        elif cells != heading and not _is_remark(cells, under_heading=bool(heading) and count == 2):
             table.add(*row)
     return table.tiers()
 
 
-def _fits(cells: list[str], layout: _Layout) -> bool:
-    """Whether a row that begins like a comment is an interval whose label comes first."""
-    return layout.label == 0 and len(cells) > 2 and _time(cells[1]) is not None
+def _is_remark(cells: list[str], *, under_heading: bool) -> bool:
+    """A comment, a row of units, or Audacity's line for a label's range of frequencies."""
+    if cells[0].startswith((";;", "\\")):
+        return True
+    if under_heading and not any(map(str.isdigit, "".join(cells))):
+        return True
+    return cells[0].startswith("#") and not (len(cells) > 2 and _time(cells[1]) is not None)

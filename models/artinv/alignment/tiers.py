@@ -6,6 +6,7 @@ from artinv import lexicon
 from artinv.alignment.phonesets import is_known, is_silence
 from artinv.alignment.records import Kind, Tier, malformed
 from artinv.errors import InputError, quoted
+from artinv.tables import name_key
 
 _KIND_NAMES: dict[Kind, str] = {
     "phones": "phones?|phonemes?|phonetics?|phons?|phn|phs?|segments?|segs?|mau|arpabet|ipa",
@@ -48,7 +49,7 @@ def _choices(tiers: list[Tier]) -> str:
 
 
 def _asked_for(tiers: list[Tier], wanted: str) -> list[Tier]:
-    for fold in (str, str.casefold):
+    for fold in (str, name_key):
         found = [tier for tier in tiers if fold(tier.name) == fold(wanted)]
         if found := found or [tier for tier in tiers if fold(tier.speaker) == fold(wanted)]:
             return found
@@ -76,6 +77,10 @@ def choose_tiers(tiers: list[Tier], wanted: str | None) -> tuple[Tier | None, Ti
     (chosen,) = found
     if not phones and _of_kind(found, "words"):
         return None, chosen
-    others = [tier for tier in tiers if tier is not chosen and tier.speaker == chosen.speaker]
+    others = [
+        tier
+        for tier in tiers
+        if tier is not chosen and name_key(tier.speaker) == name_key(chosen.speaker)
+    ]
     words = _of_kind(others, "words")
     return chosen, max(words, key=lambda tier: len(_spoken(tier)), default=None)
