@@ -108,6 +108,7 @@ def test_clipping_and_noise_are_warned_of(default):
     [
         (b"", "empty_audio"),
         (as_file(SAMPLES[:0]), "empty_audio"),
+        (as_file(SAMPLES[:0]) + b"LIST\x04\0\0\0INFO", "empty_audio"),
         (b"This is a sentence, and no sound.\n" * 50, "not_audio"),
         (b"RIFF" + bytes(40), "not_audio"),
         (as_file(np.append(SAMPLES, np.nan), subtype="FLOAT"), "invalid_samples"),

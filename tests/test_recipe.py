@@ -59,13 +59,13 @@ def test_the_recipe_trains_resumes_exports_and_assembles(tmp_path, default, monk
     from artinv_training.recipe.network import Shape
 
     corpora, work = miniature_corpora(tmp_path / "corpora"), tmp_path / "work"
-    taught = distil.teach_all(corpora, work, tiny_whisper(tmp_path / "whisper"))
+    stages = [
+        replace(one, schedule=replace(one.schedule, steps=6, batch=4)) for one in distil.STAGES
+    ]
+    course = distil.teach_all(corpora, work, stages, tiny_whisper(tmp_path / "whisper"))
+    taught, shape = course[-1], Shape(width=32, hidden=32, blocks=3, features=16)
     assert all(np.isfinite(targets.positions).all() for targets in taught.targets)
-    shape, schedule = (
-        Shape(width=32, hidden=32, blocks=3, features=16),
-        student.Schedule(steps=6, batch=4),
-    )
-    unbroken = distil.distil(taught, tmp_path, shape, schedule)
+    unbroken = distil.distil(course, tmp_path, shape)
 
     def save_then_stop(state, path, save=torch.save):
         if state[0] > 3:
@@ -75,8 +75,8 @@ def test_the_recipe_trains_resumes_exports_and_assembles(tmp_path, default, monk
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(student, "REPORT_EVERY", 3)
         patch.setattr(torch, "save", save_then_stop)
-        distil.distil(taught, work, shape, schedule)
-    resumed = distil.distil(taught, work, shape, schedule)
+        distil.distil(course, work, shape)
+    resumed = distil.distil(course, work, shape)
     exact = features_of(resumed.exact, SAMPLES)
     np.testing.assert_allclose(exact, features_of(unbroken.exact, SAMPLES), atol=1e-3)
     assert np.std(features_of(resumed.quantised, SAMPLES) - exact) < 0.05 * exact.std()
@@ -133,3 +133,16 @@ def test_spelling_rules_are_learned():
 
     entries = [(word, said[0]) for word, said in read_cmudict().items() if word.isalpha()]
     assert apply_rules("shint", learn_rules(entries[::20])) == ("sh", "ih", "n", "t")
+
+
+def test_two_fricatives_change_places():
+    from artinv.phones import PHONE_INDEX
+    from artinv_training.recipe.augment import swapped_fricatives
+
+    def states(phones):
+        return np.repeat([3 * PHONE_INDEX[phone] for phone in phones.split()], [5, 8, 5, 4, 5])
+
+    said = states("ay th ih s t")
+    assert list(said[swapped_fricatives(said, np.random.default_rng(0))]) == list(
+        states("ay s ih th t")
+    )

@@ -1,6 +1,8 @@
 """All that a model takes from a recording alone, before it is told what was to be said."""
 
-from functools import cached_property
+from functools import cached_property, partial
+
+import numpy as np
 
 from artinv.aligner import state_scores
 from artinv.audio.recording import Recording
@@ -9,6 +11,8 @@ from artinv.parts import Parts
 from artinv.strokes import find_strokes
 from artinv.timebase import Floats, Integers
 from artinv.tracker import features_of, track_of
+
+_BLOCK = 2048  # segments at once, to bound memory
 
 
 class Hearing:
@@ -28,4 +32,12 @@ class Hearing:
         return state_scores(self.parts.states.log_probabilities(self.features, frames))
 
     def classify(self, spans: Integers) -> Evidence:
-        return self.parts.phones.classify(self.features, self.track.positions, self.strokes, spans)
+        classify = partial(
+            self.parts.phones.classify, self.features, self.track.positions, self.strokes
+        )
+        blocks = [classify(spans[first : first + _BLOCK]) for first in range(0, len(spans), _BLOCK)]
+        return (
+            blocks[0]
+            if len(blocks) == 1
+            else Evidence(*map(np.concatenate, zip(*blocks, strict=True)))
+        )

@@ -18,7 +18,7 @@ class Limits:
         """Refuse an amount past the limit of this name."""
         limit = getattr(self, name)
         if amount > limit:
-            code, what = _EXCESSES[name]
+            code, what = EXCESSES[name]
             raise LimitError(
                 code,
                 f"{what.format(f'{limit:,.10g}')}. Send it in smaller parts, or raise the limit "
@@ -26,7 +26,8 @@ class Limits:
             )
 
 
-_EXCESSES = {
+# For each limit, the code and the message of its refusal.
+EXCESSES = {
     "max_seconds": ("audio_too_long", "The recording is longer than {} s"),
     "max_audio_bytes": ("audio_too_large", "The recording is larger than {} bytes"),
     "max_alignment_bytes": ("alignment_too_large", "The alignment is larger than {} bytes"),

@@ -11,13 +11,19 @@ from dataclasses import replace
 from typing import IO, Any
 
 from artinv.errors import ArtinvError, LimitError
+from artinv.limits import EXCESSES
 from artinv.model import Model
 from artinv_service.problems import ServiceError, busy, internal_error
 from artinv_service.settings import Settings
 from artinv_service.worker import CHUNK, LENGTH, Answer, Bug, Job, framed
 
 # A job past any of these takes over a tenth of a second, and must not hold up the short ones.
-SHORT_LIMITS = {"max_seconds": 70.0, "max_alignment_bytes": 2**19, "max_text_characters": 4_000}
+SHORT_LIMITS = {
+    "max_seconds": 70.0,
+    "max_alignment_bytes": 2**19,
+    "max_intervals": 3_000,
+    "max_text_characters": 4_000,
+}
 LARGE_UPLOAD = 2**24  # bytes
 SHORT_DEADLINE, LONG_DEADLINE = 30.0, 900.0  # s, after which a worker is taken to have hung
 LONG_IDLE = 20.0  # s, after which a long job's worker ends and so returns its memory
@@ -177,6 +183,9 @@ class Pool:
         self._keepers: list[asyncio.Task[None]] = []
         lowered = {name: min(most, getattr(settings, name)) for name, most in SHORT_LIMITS.items()}
         self._short_limits = replace(settings.limits, **lowered)  # type: ignore[arg-type]
+        self._long_codes = {
+            EXCESSES[n][0] for n, low in lowered.items() if low < getattr(settings, n)
+        }
 
     @property
     def is_ready(self) -> bool:
@@ -211,7 +220,7 @@ class Pool:
             job = Job(model, format, self._short_limits, sizes)
             reply = await self.short.run(job, fields)
         # The job of a worker that died is tried again there too, where it can harm no short one.
-        if reply is None or isinstance(reply, LimitError):
+        if reply is None or (isinstance(reply, LimitError) and reply.code in self._long_codes):
             ticket.make_long()
             reply = await self.long.run(Job(model, format, self.settings.limits, sizes), fields)
         if isinstance(reply, Answer):

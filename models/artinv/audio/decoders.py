@@ -57,7 +57,8 @@ def _length_unknown(head: bytes) -> bool:
     while head.startswith(b"RIFF") and offset + 8 <= len(head):
         name, size = struct.unpack_from("<4sI", head, offset)
         if name == b"data":
-            return bool(size == 0)  # libsndfile reads to the end past a size that is too large
+            # libsndfile itself reads to the end where the size is too large.
+            return size == 0 and not head.startswith((b"LIST", b"id3 ", b"ID3 "), offset + 8)
         offset += 8 + size + size % 2
     return False
 

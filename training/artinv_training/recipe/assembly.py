@@ -22,7 +22,6 @@ from artinv.scoring import Scorer
 from artinv.strokes import find_strokes
 from artinv.timebase import FRAME_RATE, SAMPLE_RATE, Floats, Integers
 from artinv.tracker import FrameClassifier, FrontEnd, features_of, track_of
-from artinv_training.cleanup import known_mean
 from artinv_training.corpora.speech import learners
 from artinv_training.corpora.splits import MNGU0
 from artinv_training.fitting import gaussians, phones
@@ -203,7 +202,8 @@ def with_scorer(parts: Parts, corpora: Path, *, articulatory: bool = True) -> Pa
 
 
 def _finished(parts: Parts, heard: Sequence[Heard], taught: Taught, corpora: Path) -> Parts:
-    inverter = _calibrated(parts.reference, heard, known_mean(taught.teacher.held_out_r))
+    # The worst speaker left out: three of the four share a corpus, so their mean would flatter.
+    inverter = _calibrated(parts.reference, heard, np.nanmin(taught.teacher.held_out_r, axis=0))
     return with_scorer(_with_phones(replace(parts, reference=inverter), heard, corpora), corpora)
 
 

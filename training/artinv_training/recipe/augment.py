@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import pairwise
 
 import av
 import numpy as np
@@ -11,7 +12,8 @@ from scipy import fft, signal
 from artinv.audio.recording import read_audio
 from artinv.frontends.encoder import N_MELS, WIDTH, mel_powers
 from artinv.frontends.spectrum import QUIETEST_PEAK, Leveller, mel_filters
-from artinv.timebase import SAMPLE_RATE, Floats
+from artinv.phones import PARTS, PHONE_INDEX
+from artinv.timebase import SAMPLE_RATE, Floats, Integers
 
 _CODECS = (
     ("libopus", "ogg", SAMPLE_RATE, 9_000),
@@ -19,6 +21,9 @@ _CODECS = (
     ("libmp3lame", "mp3", SAMPLE_RATE, 24_000),
     ("pcm_mulaw", "wav", 8_000, 64_000),
 )
+# The rare ones, which learners most often replace, are the likeliest to be swapped.
+_ODDS = {"th": 12, "sh": 4, "zh": 4, "s": 2, "dh": 2, "v": 2, "f": 1, "z": 1}
+_SWAP_ODDS = {PHONE_INDEX[phone]: odds for phone, odds in _ODDS.items()}
 _FILTERS = mel_filters(WIDTH, N_MELS)
 _BAND_HZ = np.fft.rfftfreq(WIDTH, 1 / SAMPLE_RATE) @ _FILTERS / _FILTERS.sum(axis=0)
 _RIPPLES = np.cos(np.pi * np.outer(np.arange(1, 7), np.linspace(0, 1, N_MELS)))
@@ -101,3 +106,25 @@ def mel_levels(frames: Floats, rng: Generator, *, is_child: bool) -> Floats:
         band = levels[:, first : first + rng.integers(2, 9)]
         band[:] = band.mean()
     return levels
+
+
+def swapped_fricatives(states: Integers, rng: Generator) -> Integers:
+    """For each frame, the frame to take instead, so that two fricatives change places.
+
+    A network that has heard only real words fills a phone in from the others, and hears "I sink"
+    as "I think". A fricative's sound stands by itself, so it can be moved to where none belongs.
+    """
+    phones, source = states // PARTS, np.arange(len(states))
+    edges = np.flatnonzero(np.diff(phones)) + 1
+    runs = [range(a, b) for a, b in pairwise(edges) if phones[a] in _SWAP_ODDS and b - a >= 4]
+    if len({phones[run[0]] for run in runs}) > 1:
+
+        def choose(offered: list[range]) -> range:
+            odds = np.array([_SWAP_ODDS[phones[run[0]]] for run in offered])
+            return offered[rng.choice(len(offered), p=odds / odds.sum())]
+
+        first = choose(runs)
+        second = choose([run for run in runs if phones[run[0]] != phones[first[0]]])
+        for place, donor in ((first, second), (second, first)):
+            source[place] = np.rint(np.linspace(donor[0], donor[-1], len(place)))
+    return source

@@ -26,7 +26,6 @@ from artinv_training.measures.trajectories import evaluate, mean_accuracy, mean_
 from artinv_training.recipe import assembly, sphinx
 from artinv_training.recipe.distil import Taught, distil, teach_all
 from artinv_training.recipe.network import Shape
-from artinv_training.recipe.student import Schedule
 
 
 def _masks(taught: Taught, corpora: Path) -> dict[str, JsonValue]:
@@ -85,8 +84,9 @@ def _pocketsphinx(parts: Parts, corpora: Path) -> dict[str, JsonValue]:
 
 
 def all_comparisons(corpora: Path, work: Path) -> dict[str, JsonValue]:
-    taught, parts = teach_all(corpora, work), artinv.load().parts
-    exact = replace(parts, front_end=distil(taught, work, Shape(), Schedule()).exact)
+    course, parts = teach_all(corpora, work), artinv.load().parts
+    taught = course[-1]
+    exact = replace(parts, front_end=distil(course, work, Shape()).exact)
     deaf, tested = (
         assembly.with_scorer(parts, corpora, articulatory=False),
         learners(corpora, "test"),

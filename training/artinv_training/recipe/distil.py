@@ -1,5 +1,6 @@
 """The slow half of the recipe: align, teach and train. Each stage is kept in the work folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,13 +20,33 @@ from artinv_training.fitting.gaussians import affine
 from artinv_training.recipe import export, pretrained, sphinx, student
 from artinv_training.recipe.lessons import Lesson, paired_lessons, speech_lesson
 from artinv_training.recipe.network import Shape
-from artinv_training.recipe.teacher import Targets, Teacher, by_speaker, fit_teacher, teach
+from artinv_training.recipe.teacher import Blend, Targets, Teacher, by_speaker, fit_teacher, teach
 
 CALIBRATION_RECORDINGS = 60
 
 
 @dataclass(frozen=True)
+class Stage:
+    name: str  # of its files in the work folder
+    blend: Blend
+    schedule: student.Schedule
+
+
+# The first stage leans on phonetics, and teaches closures. The second leans on the measured EMA,
+# which is nearer the truth for a speaker left out.
+STAGES = (
+    Stage("phonetic", Blend(0.2, 0.3, 1.5, 0.3, 0.6), student.Schedule(10_400, 2.5e-3, seed=0)),
+    Stage(
+        "measured",
+        Blend(0.15, 0.1, 0.85, 0.15, 0.3),
+        student.Schedule(2_600, 9e-4, seed=1, trajectory_weight=3.0, swapped_share=0.6),
+    ),
+)
+
+
+@dataclass(frozen=True)
 class Taught:
+    stage: Stage
     lessons: list[Lesson]
     targets: list[Targets]
     teacher: Teacher
@@ -40,7 +61,9 @@ class Distilled:
     moving: Affine  # the logits of resting and of moving
 
 
-def teach_all(corpora: Path, work: Path, whisper: str = pretrained.WHISPER) -> Taught:
+def teach_all(
+    corpora: Path, work: Path, stages: Sequence[Stage] = STAGES, whisper: str = pretrained.WHISPER
+) -> list[Taught]:
     speech = training_speech(corpora)
     times = sphinx.align_all(speech, work)
     seconds = np.array([soundfile.info(one.audio).duration for one in speech])
@@ -53,23 +76,33 @@ def teach_all(corpora: Path, work: Path, whisper: str = pretrained.WHISPER) -> T
     speakers = by_speaker(lessons + paired_lessons(Splits(corpora).training()))
     lessons = [lesson for own in speakers for lesson in own]
     states = partial(pretrained.cached_states, whisper, work)
-    teacher = cached(work / "teacher.joblib", lambda: fit_teacher(lessons, states))
-    targets = cached(
-        work / "targets.joblib",
-        lambda: [
-            one for own in progress(speakers, "Teaching") for one in teach(teacher, own, states)
-        ],
-    )
-    return Taught(lessons, targets, teacher, unaligned)
+
+    def teach_stage(stage: Stage) -> Taught:
+        teacher = cached(
+            work / f"{stage.name}-teacher.joblib", lambda: fit_teacher(lessons, states, stage.blend)
+        )
+        targets = cached(
+            work / f"{stage.name}-targets.joblib",
+            lambda: [
+                t for own in progress(speakers, "Teaching") for t in teach(teacher, own, states)
+            ],
+        )
+        return Taught(stage, lessons, targets, teacher, unaligned)
+
+    return list(map(teach_stage, stages))
 
 
 def _as_affine(layer: torch.nn.Linear) -> Affine:
     return affine(layer.weight.detach().numpy().T, layer.bias.detach().numpy())
 
 
-def distil(taught: Taught, work: Path, shape: Shape, schedule: student.Schedule) -> Distilled:
-    crops = partial(student.Crops, taught.lessons, taught.targets, schedule.seed)
-    trained = student.train(crops, taught.teacher, shape, schedule, work / "student.pt")
+def distil(course: Sequence[Taught], work: Path, shape: Shape) -> Distilled:
+    trained = None
+    for taught in course:
+        schedule, checkpoint = taught.stage.schedule, work / f"{taught.stage.name}-student.pt"
+        crops = partial(student.Crops, taught.lessons, taught.targets, schedule.seed)
+        trained = student.train(crops, taught.teacher, shape, schedule, checkpoint, trained)
+    assert trained is not None
     exact = export.to_onnx(trained)
     spread_out = taught.lessons[:: max(len(taught.lessons) // CALIBRATION_RECORDINGS, 1)]
     quantised = export.quantise(exact, [read_audio(lesson.audio).samples for lesson in spread_out])

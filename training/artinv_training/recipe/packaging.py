@@ -14,7 +14,6 @@ from artinv_training.measures.published import all_figures
 from artinv_training.recipe import assembly
 from artinv_training.recipe.distil import distil, teach_all
 from artinv_training.recipe.network import Shape
-from artinv_training.recipe.student import Schedule
 from artinv_training.recipe.tract import reference_tract
 
 TERMS = (
@@ -85,12 +84,11 @@ def rebuild_models(
     corpora: Path, palate: Path, work: Path, out: Path, names: Sequence[str]
 ) -> None:
     tract = reference_tract(Splits(corpora).new_speakers(), palate)
-    taught = teach_all(corpora, work)
+    course = teach_all(corpora, work)
+    taught = course[-1]
     for name in names:
         if name == "default":
-            parts = assembly.encoder_parts(
-                taught, distil(taught, work, Shape(), Schedule()), tract, corpora
-            )
+            parts = assembly.encoder_parts(taught, distil(course, work, Shape()), tract, corpora)
         else:
             parts = assembly.wavelet_parts(taught, tract, corpora)
         save(_packaged(name, parts, corpora), out / name, overwrite=True)

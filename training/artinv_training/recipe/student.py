@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
+from scipy.ndimage import gaussian_filter1d
 from torch import Tensor
 from torch.nn import functional
 
@@ -18,7 +19,7 @@ from artinv.channels import CHANNELS, DEFAULT_CHANNELS
 from artinv.frontends.encoder import DELAY, STRIDE, WIDTH
 from artinv.parallel import console, progress
 from artinv.phones import N_STATES, SILENT_STATE
-from artinv.timebase import HOP, Floats
+from artinv.timebase import HOP, Floats, Integers
 from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe import augment
 from artinv_training.recipe.lessons import UNKNOWN, Lesson
@@ -32,14 +33,28 @@ MNGU0_SHARE = 0.015  # of the crops
 SOFT_LABEL_SHARE = 0.25
 REPORT_EVERY = 200  # steps, and a checkpoint as often
 LOSS_WEIGHTS = {"position": 3.0, "velocity": 12.0, "state": 0.7, "hidden": 0.7, "moving": 0.7}
+_OF_TRAJECTORIES = ("position", "velocity")
 
 
 @dataclass(frozen=True)
 class Schedule:
-    steps: int = 10_400
+    steps: int
+    rate: float
+    seed: int
+    trajectory_weight: float = 1.0  # on top of LOSS_WEIGHTS
+    swapped_share: float = 0.0  # of the crops, in which two fricatives change places
     batch: int = 32
-    rate: float = 2.5e-3
-    seed: int = 0
+
+
+def _rearrange(crop: dict[str, np.ndarray], source: Integers) -> None:
+    """Take each frame from `source`, easing the joins so that they do not give it away."""
+    for name, easing in (("mels", 0.6), ("position", 2.0)):
+        frames = crop[name][:CROP]
+        frames += gaussian_filter1d(frames[source] - frames, easing, axis=0)
+    crop["state"], crop["hidden"] = (
+        crop["state"][source],
+        crop["hidden"][source[::STRIDE] // STRIDE],
+    )
 
 
 class Crops:
@@ -109,9 +124,11 @@ class Crops:
             crop["mels"][heard:] = crop["mels"][heard - 1]  # as the library pads a recording's end
         return crop
 
-    def batch(self, size: int, rng: Generator) -> dict[str, np.ndarray]:
-        chosen = rng.choice(len(self._chances), size, p=self._chances)
+    def batch(self, schedule: Schedule, rng: Generator) -> dict[str, np.ndarray]:
+        chosen = rng.choice(len(self._chances), schedule.batch, p=self._chances)
         crops = [self._draw(index, rng) for index in chosen]
+        for crop in crops[: round(schedule.swapped_share * len(crops))]:
+            _rearrange(crop, augment.swapped_fricatives(crop["state"], rng))
         return {name: np.stack([crop[name] for crop in crops]) for name in crops[0]}
 
 
@@ -156,10 +173,11 @@ def train(
     shape: Shape,
     schedule: Schedule,
     checkpoint: Path,
+    earlier: Student | None = None,
 ) -> Student:
-    """Carries on from `checkpoint` if it is there; each step's batch depends on the seed alone."""
+    """Carries on from `checkpoint`, or else from `earlier`. A batch depends on the seed alone."""
     torch.manual_seed(schedule.seed)
-    student = Student(shape).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    student = (earlier or Student(shape)).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     named = dict(student.named_parameters())
     matrices = [
         named.pop(name) for name in list(named) if name.endswith(("up.weight", "down.weight"))
@@ -176,14 +194,17 @@ def train(
     if done >= schedule.steps:
         return student.cpu().eval()
     crops = make_crops()
+    weights = LOSS_WEIGHTS | {
+        n: LOSS_WEIGHTS[n] * schedule.trajectory_weight for n in _OF_TRAJECTORIES
+    }
     totals: Counter[str] = Counter()
     began = time.monotonic()
     for step in progress(range(done + 1, schedule.steps + 1), "Training the student"):
         rate = schedule.rate * min(step / 100, 1, (1 - (step - 1) / schedule.steps) / 0.7)
         rng = np.random.default_rng([schedule.seed, step])
-        losses = _losses(student, teacher, crops.batch(schedule.batch, rng))
+        losses = _losses(student, teacher, crops.batch(schedule, rng))
         student.zero_grad()
-        torch.stack([LOSS_WEIGHTS[name] * loss for name, loss in losses.items()]).sum().backward()
+        torch.stack([weights[name] * loss for name, loss in losses.items()]).sum().backward()
         torch.nn.utils.clip_grad_norm_(student.parameters(), 2.0)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate

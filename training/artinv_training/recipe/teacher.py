@@ -21,16 +21,24 @@ from artinv_training.recipe.lessons import UNKNOWN, Lesson, moving
 
 States = Callable[[Path], Floats]  # a recording's (steps, layers, width) at 50 Hz
 
-# What the probe's error counts for on each source of targets, against a ridge penalty.
-MNGU0_WEIGHT, STEM_WEIGHT, PRIOR_WEIGHT, RIDGE = 1.0, 0.2, 0.3, 1.5
 PRIOR_GAIN = 1.25  # the prior explains only part of the movement; this brings it to unit spread
-PRIOR_SHARE = 0.3  # of the targets, where the phones are trusted
-CLOSURE_PULL = 0.6  # of the way to a closure that the blend falls short of
 STEM_SHARE = 0.4  # of the targets of stem_e2va, whose sensors sit elsewhere than the others'
 FITTED_PER_SPEAKER = 5  # recordings
 DISCRIMINANTS, COMPONENTS = 80, 48
 SOFTNESS = 10.0  # temperature of the teacher's phone probabilities
 _SMOOTHING = (0.04, 0.24, 0.44, 0.24, 0.04)
+
+
+@dataclass(frozen=True)
+class Blend:
+    """How much the teacher takes from each source."""
+
+    # What the probe's error counts for on each, where mngu0's counts for 1.
+    stem_weight: float  # each speaker's
+    prior_weight: float
+    ridge: float
+    prior_share: float  # of the targets, where the phones are trusted
+    closure_pull: float  # of the way to a closure that the targets fall short of
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,7 @@ class Targets:
 
 @dataclass(frozen=True)
 class Teacher:
+    blend: Blend
     probe: Floats  # (inputs, channels)
     held_out_r: Floats  # (speakers with EMA, channels), each from a probe fitted without them
     summary: Floats  # (inputs, DISCRIMINANTS + COMPONENTS)
@@ -114,7 +123,7 @@ def _discriminants(lessons: list[Lesson], states: States) -> tuple[Floats, Float
     return directions, centre @ directions, means @ directions, np.log(shares)
 
 
-def fit_teacher(lessons: Sequence[Lesson], states: States) -> Teacher:
+def fit_teacher(lessons: Sequence[Lesson], states: States, blend: Blend) -> Teacher:
     speakers = by_speaker(lessons)
     spoken = [own[:FITTED_PER_SPEAKER] for own in speakers if own[0].times is not None]
     flawless = [own for own in spoken if all(np.all(lesson.trusted) for lesson in own)]
@@ -132,14 +141,15 @@ def fit_teacher(lessons: Sequence[Lesson], states: States) -> Teacher:
     measured = [own for own in speakers if own[0].measured is not None]
     has = np.array([np.isfinite(own[0].measured).any(axis=0) for own in measured])  # type: ignore[arg-type]
     moments = [_moments(own, states) for own in measured]
-    weights = np.array(
-        [MNGU0_WEIGHT if own[0].speaker == MNGU0 else STEM_WEIGHT for own in measured]
-    )
+    weights = np.array([1.0 if own[0].speaker == MNGU0 else blend.stem_weight for own in measured])
 
     def fit_probe(counted: Floats) -> Floats:
         probe = np.zeros((len(gram), len(CHANNELS)), np.float32)
         for present in np.unique(has, axis=1).T:
-            left, right = PRIOR_WEIGHT * gram + RIDGE * np.diag(scale**2), PRIOR_WEIGHT * cross
+            left, right = (
+                blend.prior_weight * gram + blend.ridge * np.diag(scale**2),
+                blend.prior_weight * cross,
+            )
             for weight, (own_gram, own_cross) in zip(counted * present, moments, strict=True):
                 left, right = left + weight * own_gram, right + weight * own_cross
             chosen = (has == present[:, None]).all(axis=0)
@@ -154,7 +164,7 @@ def fit_teacher(lessons: Sequence[Lesson], states: States) -> Teacher:
 
     directions, *classes = _discriminants([lesson for own in spoken for lesson in own], states)
     summary = np.hstack([directions, components]).astype(np.float32)
-    return Teacher(fit_probe(weights), held_out_r, summary, *classes)
+    return Teacher(blend, fit_probe(weights), held_out_r, summary, *classes)
 
 
 def _at_frame_rate(steps: Floats) -> Floats:
@@ -162,7 +172,7 @@ def _at_frame_rate(steps: Floats) -> Floats:
     return np.stack([steps, (steps + following) / 2], axis=1).reshape(2 * len(steps), -1)
 
 
-def _sharpened(lesson: Lesson, probed: Floats) -> Floats:
+def _sharpened(lesson: Lesson, probed: Floats, blend: Blend) -> Floats:
     """The probe's estimate, moved toward what else is known of the recording."""
     if lesson.measured is not None:
         measured = np.full_like(probed, np.nan)
@@ -173,12 +183,12 @@ def _sharpened(lesson: Lesson, probed: Floats) -> Floats:
         return probed
     phonetic, states = _phonetic(lesson, len(probed)), lesson.states(len(probed))
     trust = ndimage.gaussian_filter1d((states != UNKNOWN).astype(np.float32), 2.0)[:, None]
-    blend = probed + PRIOR_SHARE * trust * (phonetic - probed)
+    mixed = probed + blend.prior_share * trust * (phonetic - probed)
     heights = columns(DEFAULT_CHANNELS)
     closing = trust * np.clip(phonetic[:, heights] - 0.6, 0, 1)
-    shortfall = np.maximum(phonetic - blend, 0)[:, heights]
-    blend[:, heights] += CLOSURE_PULL * _smooth(closing * shortfall)
-    return blend
+    shortfall = np.maximum(phonetic - mixed, 0)[:, heights]
+    mixed[:, heights] += blend.closure_pull * _smooth(closing * shortfall)
+    return mixed
 
 
 def teach(teacher: Teacher, lessons: Sequence[Lesson], states: States) -> list[Targets]:
@@ -200,7 +210,9 @@ def teach(teacher: Teacher, lessons: Sequence[Lesson], states: States) -> list[T
     hidden_mean[:DISCRIMINANTS] = 0
     return [
         Targets(
-            _sharpened(lesson, (positions - spoken.mean(axis=0)) / spoken.std(axis=0)),
+            _sharpened(
+                lesson, (positions - spoken.mean(axis=0)) / spoken.std(axis=0), teacher.blend
+            ),
             (summary - hidden_mean).astype(np.float16),
             moving(mask).astype(np.float32),
         )
