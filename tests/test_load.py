@@ -110,7 +110,7 @@ def test_sigterm_lets_requests_finish(threads):
             server.process.terminate()
             worker.terminate()
         assert {one.result().status_code for one in caught} == {200}
-        server.process.wait(30)
+        assert server.process.wait(30) == 0
         assert not worker.is_running()
 
 

@@ -27,6 +27,7 @@ SEARCH_CELLS = 16_000_000  # words times frames, in a wide search: bounds its ti
 NARROW_SEARCH = 1000  # frames
 LOST = 1.5  # the mean cost of a frame of speech, past which a narrow search may have gone astray
 _EXTRA_STATE = SILENT_STATE + 1
+_BLOCK = 4096  # frames
 
 
 def state_scores(log_probabilities: Floats) -> Floats:
@@ -106,7 +107,9 @@ def _search(scores: Floats, words: Sequence[ExpectedWord], width: int) -> _Path:
     """The best path, looking at `width` frames for each word."""
     n = len(scores)
     sums = np.zeros((_EXTRA_STATE + 1, n + 1))
-    np.cumsum(scores.T, axis=1, dtype=np.float64, out=sums[:_EXTRA_STATE, 1:])
+    for first in range(0, n, _BLOCK):  # at once, NumPy would copy it all in float64
+        block = np.cumsum(scores[first : first + _BLOCK].T, axis=1, dtype=np.float64)
+        np.add(block, sums[:-1, first, None], out=sums[:-1, first + 1 : first + 1 + _BLOCK])
     np.cumsum(
         np.maximum(scores[:, SILENT_STATE], -EXTRA_SPEECH_FRAME), out=sums[-1, 1:], dtype=float
     )

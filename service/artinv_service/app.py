@@ -1,7 +1,9 @@
 """Builds the application, and serves it."""
 
 import gc
+import signal
 import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -111,5 +113,7 @@ def serve(settings: Settings) -> bool:
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     server = _Server(config)
+    # uvicorn raises the signal again once it has drained, which would read as a failure.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     server.run()
     return server.started

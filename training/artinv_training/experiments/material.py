@@ -20,7 +20,9 @@ from artinv_training.corpora.paired import Utterance, by_speaker, load_audio
 from artinv_training.errors import CorpusError
 from artinv_training.measures.timit import labelled_by
 
-CHANGE_COST = 5.0  # nats, for each new phone
+CHANGE_COST = 3.0  # nats, for each new phone
+# Nats a frame. In another language the model wavers between phones, and silence would win.
+SILENCE_COST = 3.0
 SHORTEST_PHONE = 3  # frames
 FEWEST_UTTERANCES = 5
 MOCHA_SPEAKERS = ("fsew0", "msak0")
@@ -46,7 +48,7 @@ def default_model() -> artinv.Model:
 def recognise(state_scores: Floats) -> tuple[Integers, Integers]:
     """The spans and phones of the best path, when any phone may follow any other."""
     spoken = state_scores[:, :SILENT_STATE].reshape(len(state_scores), -1, PARTS).max(axis=2)
-    totals = np.column_stack([spoken, state_scores[:, SILENT_STATE]]).astype(float)
+    totals = np.column_stack([spoken, state_scores[:, SILENT_STATE] - SILENCE_COST]).astype(float)
     for before, now in itertools.pairwise(totals):
         now += np.maximum(before, before.max() - CHANGE_COST)
     path = [int(totals[-1].argmax())]

@@ -21,7 +21,7 @@ HARD_SHARE = 0.3
 PENALTY, EPOCHS = 0.1, 25
 NETWORKS, HIDDEN_UNITS = 5, 24
 NATIVES_FLAGGED = 0.035  # on the tuning speakers, to stay under 5 % on others
-LEARNERS_MISMATCHED = 0.006  # and to stay under 2 %
+LEARNERS_MISMATCHED = 0.0025  # and to stay under 2 %
 MISMATCH_ALLOWANCE = 4.5
 
 

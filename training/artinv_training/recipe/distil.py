@@ -18,6 +18,7 @@ from artinv_training.corpora.speech import training_speech
 from artinv_training.corpora.splits import Splits
 from artinv_training.fitting.gaussians import affine
 from artinv_training.recipe import export, pretrained, sphinx, student
+from artinv_training.recipe.crops import Crops
 from artinv_training.recipe.lessons import Lesson, paired_lessons, speech_lesson
 from artinv_training.recipe.network import Shape
 from artinv_training.recipe.teacher import Blend, Targets, Teacher, by_speaker, fit_teacher, teach
@@ -100,7 +101,7 @@ def distil(course: Sequence[Taught], work: Path, shape: Shape) -> Distilled:
     trained = None
     for taught in course:
         schedule, checkpoint = taught.stage.schedule, work / f"{taught.stage.name}-student.pt"
-        crops = partial(student.Crops, taught.lessons, taught.targets, schedule.seed)
+        crops = partial(Crops, taught.lessons, taught.targets, schedule.seed)
         trained = student.train(crops, taught.teacher, shape, schedule, checkpoint, trained)
     assert trained is not None
     exact = export.to_onnx(trained)

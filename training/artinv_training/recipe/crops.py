@@ -1,0 +1,109 @@
+"""Augmented pieces of the lessons, each with its targets: what the student is shown."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.random import Generator
+from scipy.ndimage import gaussian_filter1d
+
+from artinv.audio.recording import read_audio
+from artinv.frontends.encoder import DELAY, STRIDE, WIDTH
+from artinv.parallel import progress
+from artinv.phones import SILENT_STATE
+from artinv.timebase import HOP, Floats, Integers
+from artinv_training.corpora.splits import MNGU0
+from artinv_training.recipe import augment
+from artinv_training.recipe.lessons import Lesson
+from artinv_training.recipe.teacher import Targets
+
+CROP = 256  # frames
+CODEC_SHARE = 0.12  # of the recordings, which also get a copy through a codec
+MNGU0_SHARE = 0.015  # of the crops
+
+
+def _rearrange(crop: dict[str, np.ndarray], source: Integers) -> None:
+    """Take each frame from `source`, easing the joins so that they do not give it away."""
+    for name, easing in (("mels", 0.6), ("position", 2.0)):
+        frames = crop[name][:CROP]
+        frames += gaussian_filter1d(frames[source] - frames, easing, axis=0)
+    crop["state"], crop["hidden"] = (
+        crop["state"][source],
+        crop["hidden"][source[::STRIDE] // STRIDE],
+    )
+
+
+class Crops:
+    """Draws augmented pieces of the lessons, each with its targets."""
+
+    def __init__(self, lessons: Sequence[Lesson], targets: Sequence[Targets], seed: int) -> None:
+        rng = np.random.default_rng(seed)
+        self._lessons, self._targets = lessons, targets
+        self._states = [one.states(len(t.moving)) for one, t in zip(lessons, targets, strict=True)]
+        self._copies: list[list[Floats]] = []
+        for lesson in progress(lessons, "Reading audio"):
+            copies = [read_audio(lesson.audio).samples]
+            if rng.random() < CODEC_SHARE:
+                copies.append(augment.through_codec(copies[0], rng))
+            self._copies.append([(c / (c.std() + 1e-9)).astype(np.float16) for c in copies])
+        self._voices = [copies[0] for copies in self._copies]
+        # By length, but a speaker with much speech counts only by the root of it.
+        lengths = np.array([target.moving.sum() for target in targets], float)
+        totals: Counter[str] = Counter()
+        for lesson, length in zip(lessons, lengths, strict=True):
+            totals[lesson.speaker] += length
+        weights = lengths / np.sqrt([totals[lesson.speaker] for lesson in lessons])
+        if (of_mngu0 := np.array([lesson.speaker == MNGU0 for lesson in lessons])).any():
+            weights[of_mngu0] *= MNGU0_SHARE * weights.sum() / weights[of_mngu0].sum()
+        self._chances = weights / weights.sum()
+
+    def _draw(self, index: int, rng: Generator) -> dict[str, np.ndarray]:
+        targets, copies = self._targets[index], self._copies[index]
+        tempo = rng.uniform(0.8, 1.25) if rng.random() < 0.93 else rng.uniform(0.25, 0.8)
+        hop, n_frames = round(HOP * tempo), len(targets.moving)
+        span = (CROP + DELAY) * hop / HOP
+        first = np.clip(rng.uniform(-40, max(n_frames - span, 0) + 40), 0, max(n_frames - 150, 0))
+        instants = first + np.arange(CROP + DELAY) * hop / HOP
+        start, length = round(first * HOP) - WIDTH // 2, (CROP + DELAY) * hop + WIDTH
+        sound = copies[rng.integers(len(copies))][max(start, 0) : start + length].astype(np.float32)
+        before = max(-start, 0)
+        heard = min((before + len(sound) - WIDTH // 2) // hop + 1, CROP + DELAY)
+        sound = np.pad(sound, (before, length - before - len(sound)), "edge")
+
+        nearest = np.minimum(np.rint(instants[:CROP]).astype(int), n_frames - 1)
+        below = np.minimum(instants[:CROP].astype(int), n_frames - 2)
+        fraction = np.minimum(instants[:CROP] - below, 1)[:, None]
+        # Aligners differ on a boundary by a frame or so.
+        jittered = np.clip(nearest + rng.choice([-1, 0, 0, 0, 1]), 0, n_frames - 1)
+        crop = {
+            "position": (1 - fraction) * targets.positions[below]
+            + fraction * targets.positions[below + 1],
+            "hidden": targets.hidden[
+                np.rint(instants[:CROP:STRIDE] / 2).astype(int).clip(0, len(targets.hidden) - 1)
+            ],
+            "state": self._states[index][jittered],
+            "moving": targets.moving[nearest],
+            "counts": np.arange(CROP) < heard,
+        }
+        chance = rng.random()
+        if chance < 0.03:  # no speech at all
+            sound = augment.noise(length, self._voices, rng) * (rng.random() < 0.9)
+            crop["state"][:], crop["moving"][:], crop["counts"][:] = SILENT_STATE, 0, True
+        else:
+            if chance < 0.1:  # digital silence first, as from a synthesiser or a noise gate
+                sound[: (muted := rng.integers(5, 60)) * hop + WIDTH // 2] = 0
+                crop["state"][:muted], crop["moving"][: max(muted - 8, 0)] = SILENT_STATE, 0
+            sound = augment.degrade(sound, self._voices, rng)
+        frames = sliding_window_view(sound, WIDTH)[::hop][: CROP + DELAY]
+        crop["mels"] = augment.mel_levels(frames, rng, is_child=self._lessons[index].is_child)
+        if chance >= 0.03:
+            crop["mels"][heard:] = crop["mels"][heard - 1]  # as the library pads a recording's end
+        return crop
+
+    def batch(self, size: int, swapped_share: float, rng: Generator) -> dict[str, np.ndarray]:
+        chosen = rng.choice(len(self._chances), size, p=self._chances)
+        crops = [self._draw(index, rng) for index in chosen]
+        for crop in crops[: round(swapped_share * len(crops))]:
+            _rearrange(crop, augment.swapped_fricatives(crop["state"], rng))
+        return {name: np.stack([crop[name] for crop in crops]) for name in crops[0]}
