@@ -1,8 +1,9 @@
 """Fits the scorer, on learners whom experts scored and on relabelled natives."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -11,9 +12,10 @@ from sklearn.neural_network import MLPRegressor
 from artinv.phones import INVENTORY, PHONE_INDEX, PHONES
 from artinv.scoring import ARTICULATORY_INPUTS, Scorer
 from artinv.timebase import Floats
+from artinv.transcript import words_from_text
 from artinv_training.corpora.speech import Speech
 from artinv_training.fitting.gaussians import affine
-from artinv_training.measures.attempts import Attempt, as_labelled, native_scores
+from artinv_training.measures.attempts import Attempt, as_labelled, attempt_at, native_scores
 from artinv_training.measures.timit import Sentence
 
 RELABELLED_SHARE, RELABELLED_COPIES = 0.15, 28
@@ -22,6 +24,7 @@ PENALTY, EPOCHS = 0.1, 25
 NETWORKS, HIDDEN_UNITS = 5, 24
 NATIVES_FLAGGED = 0.035  # on the tuning speakers, to stay under 5 % on others
 LEARNERS_MISMATCHED = 0.0025  # and to stay under 2 %
+OTHERS_CAUGHT = 0.7  # of learners' recordings, sent with another sentence
 MISMATCH_ALLOWANCE = 4.5
 
 
@@ -57,6 +60,11 @@ def _scored_examples(
                 rivals[row, 1:4] if is_hard else _relatives(PHONES[phones[row]])
             )
         yield as_labelled(sentence, phones).compare().inputs, 1.0 - changed
+
+
+def _excesses(attempts: Iterable[Attempt]) -> Floats:
+    costs, counts = np.array([attempt.misfit() for attempt in attempts]).T
+    return costs - MISMATCH_ALLOWANCE / np.sqrt(counts)
 
 
 def fit_scorer(
@@ -102,10 +110,14 @@ def fit_scorer(
         np.quantile(scores, max(NATIVES_FLAGGED, np.mean(scores == 0) + NATIVES_FLAGGED / 3))
         for scores in native_scores(natives, scorer).values()
     ]
-    strangers = (a for a, speech in zip(attempts, learners, strict=True) if speech.split == "tune")
-    costs, counts = np.array([attempt.misfit() for attempt in strangers]).T
-    excess = np.quantile(
-        costs - MISMATCH_ALLOWANCE / np.sqrt(counts), 1 - LEARNERS_MISMATCHED, method="higher"
+    strangers = [pair for pair in zip(attempts, learners, strict=True) if pair[1].split == "tune"]
+    swapped = (
+        attempt_at(a.hearing, words_from_text(b.text)) for (a, _), (_, b) in pairwise(strangers)
+    )
+    # Turning away a weak attempt is the worse error, so the limit is as high as still does its job.
+    excess = max(
+        np.quantile(_excesses(a for a, _ in strangers), 1 - LEARNERS_MISMATCHED, method="higher"),
+        np.quantile(_excesses(swapped), 1 - OTHERS_CAUGHT, method="lower"),
     )
     return replace(
         scorer,
