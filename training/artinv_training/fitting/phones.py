@@ -192,9 +192,7 @@ def fit_native_targets(model: PhoneModel, utterances: Sequence[Labelled]) -> Nat
     ]
     medians = np.array([np.median(np.append(clarity[phones == p], -np.inf)) for p in range(count)])
     clear = clarity >= medians[phones]
-    postures, phones, before, after = (
-        values[clear] for values in (postures, phones, before, after)
-    )
+    postures, phones, before, after = postures[clear], phones[clear], before[clear], after[clear]
     means = _class_means(postures, phones, count)
     residual = postures - means[phones]
     after_phone = _class_means(residual, before, count + 1)
