@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 from support import EXAMPLE, TEXT, Server
+from threadpoolctl import threadpool_limits
 
 import artinv
 
@@ -13,6 +14,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """As in the service and the command: more threads may round a last digit another way."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -28,7 +28,11 @@ def test_the_packaged_models_are_small():
 def test_format_1_says_what_it_said_when_saved(name):
     """Never regenerate these: they stand for the models that labs have kept."""
     saved = json.loads((FIXTURES / f"format-1-{name}.json").read_text())
-    result = artinv.load(FIXTURES / f"format-1-{name}").analyze(EXAMPLE, saved["phones"]).to_dict()
+    result = (
+        artinv.load(FIXTURES / f"format-1-{name}")
+        .analyze(FIXTURES / "format-1.flac", saved["phones"])
+        .to_dict()
+    )
     np.testing.assert_allclose(
         heights(result["trajectories"]), heights(saved["trajectories"]), atol=0.2
     )
