@@ -26,7 +26,7 @@ def own_positions(reference):
     return 100 + 1.5 * reference + 0.5 * reference[:, np.arange(len(MEASURED)) ^ 1]
 
 
-def write_corpus(folder, default, count=10, alter=np.asarray):
+def write_corpus(folder, default, count=15, alter=np.asarray):
     folder.mkdir(parents=True)
     for index in range(count):
         samples = resample_poly(np.roll(SAMPLES, 4321 * index), 18 + index % 5, 20)
