@@ -1,5 +1,6 @@
 """Which phone each segment was, from its sound and its strokes. No label is an input here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
@@ -20,11 +21,16 @@ TYPICAL_FRAMES = (2, 40)  # a length outside these tells no more than the neares
 _MARGIN = 3  # frames on each side of a segment that are heard with it
 
 
+def span_members(first: Integers, lengths: Integers) -> tuple[Integers, Integers]:
+    """The indexes of every range, end to end, and where each range begins among them."""
+    starts = np.cumsum(lengths) - lengths
+    return np.arange(lengths.sum()) + (first - starts).repeat(lengths), starts
+
+
 def span_means(rows: Floats, first: Integers, end: Integers) -> Floats:
     """The mean of each half-open, non-empty range of rows; the result has the ranges' shape."""
     lengths = (end - first).ravel()
-    starts = np.cumsum(lengths) - lengths
-    members = np.arange(lengths.sum()) + (first.ravel() - starts).repeat(lengths)
+    members, starts = span_members(first.ravel(), lengths)
     means = np.add.reduceat(rows[members], starts) / lengths[:, None].astype(rows.dtype)
     return means.reshape(*first.shape, rows.shape[1])
 
@@ -95,6 +101,12 @@ class Evidence(NamedTuple):
     fused: Floats
     picks: Integers
     key_frames: Integers
+
+    @staticmethod
+    def joined(pieces: Sequence["Evidence"]) -> "Evidence":
+        if len(pieces) == 1:
+            return pieces[0]
+        return Evidence(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
 @dataclass(frozen=True)

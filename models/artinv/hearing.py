@@ -2,8 +2,6 @@
 
 from functools import cached_property, partial
 
-import numpy as np
-
 from artinv.aligner import state_scores
 from artinv.audio.recording import Recording
 from artinv.classification import Evidence
@@ -36,8 +34,4 @@ class Hearing:
             self.parts.phones.classify, self.features, self.track.positions, self.strokes
         )
         blocks = [classify(spans[first : first + _BLOCK]) for first in range(0, len(spans), _BLOCK)]
-        return (
-            blocks[0]
-            if len(blocks) == 1
-            else Evidence(*map(np.concatenate, zip(*blocks, strict=True)))
-        )
+        return Evidence.joined(blocks)

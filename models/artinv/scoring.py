@@ -6,7 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from artinv.aligner import SUBSTITUTION
-from artinv.classification import TYPICAL_FRAMES, Evidence, log_lengths, span_means, thirds
+from artinv.classification import (
+    TYPICAL_FRAMES,
+    Evidence,
+    log_lengths,
+    span_means,
+    span_members,
+    thirds,
+)
 from artinv.mixtures import Affine
 from artinv.phones import PARTS, PHONES, SILENCE
 from artinv.timebase import Floats, Integers
@@ -49,8 +56,7 @@ class NativeTargets:
 def frame_fit(scores: Floats, expected: Expected) -> Floats:
     """(phones, PARTS): the mean score, in each third, of the expected phone's best state."""
     lengths = np.diff(expected.spans)[:, 0]
-    starts = np.cumsum(lengths) - lengths
-    frames = np.arange(lengths.sum()) + (expected.spans[:, 0] - starts).repeat(lengths)
+    frames, starts = span_members(expected.spans[:, 0], lengths)
     states = PARTS * expected.phones.repeat(lengths) + np.arange(PARTS)[:, None]
     fit = scores[frames, states].max(axis=0)[:, None]
     return span_means(fit, *thirds(np.column_stack([starts, starts + lengths])))[:, :, 0]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -75,7 +76,15 @@ def load_audio(path: Path) -> Recording:
     return read_audio(np.asarray(audio["SIGNAL"]), sample_rate=int(audio["SRATE"]))
 
 
-def by_speaker(utterances: Sequence[Utterance]) -> dict[str, list[Utterance]]:
+class _HasSpeaker(Protocol):
+    @property
+    def speaker(self) -> str: ...
+
+
+Spoken = TypeVar("Spoken", bound=_HasSpeaker)
+
+
+def by_speaker(utterances: Sequence[Spoken]) -> dict[str, list[Spoken]]:
     speakers = defaultdict(list)
     for utterance in utterances:
         speakers[utterance.speaker].append(utterance)

@@ -120,7 +120,7 @@ def evidence_of(model: PhoneModel, utterances: Sequence[Labelled]) -> Evidence:
     each = (
         model.classify(one.features, one.positions, one.strokes, one.spans) for one in utterances
     )
-    return Evidence(*map(np.concatenate, zip(*each, strict=True)))
+    return Evidence.joined(list(each))
 
 
 def best_sharpness(logs: Floats, phones: Integers) -> float:

@@ -14,6 +14,7 @@ from artinv.frontends.encoder import Encoder
 from artinv.mixtures import Affine
 from artinv.parallel import console, progress
 from artinv_training.cache import cached
+from artinv_training.corpora.paired import by_speaker
 from artinv_training.corpora.speech import training_speech
 from artinv_training.corpora.splits import Splits
 from artinv_training.fitting.gaussians import affine
@@ -21,7 +22,7 @@ from artinv_training.recipe import export, pretrained, sphinx, student
 from artinv_training.recipe.crops import Crops
 from artinv_training.recipe.lessons import Lesson, paired_lessons, speech_lesson
 from artinv_training.recipe.network import Shape
-from artinv_training.recipe.teacher import Blend, Targets, Teacher, by_speaker, fit_teacher, teach
+from artinv_training.recipe.teacher import Blend, Targets, Teacher, fit_teacher, teach
 
 CALIBRATION_RECORDINGS = 60
 
@@ -74,7 +75,7 @@ def teach_all(
         f"{failed.sum()} of {len(speech)} utterances ({unaligned:.2%} of the speech) did not align."
     )
     lessons = [speech_lesson(one, found) for one, found in zip(speech, times, strict=True) if found]
-    speakers = by_speaker(lessons + paired_lessons(Splits(corpora).training()))
+    speakers = by_speaker(lessons + paired_lessons(Splits(corpora).training())).values()
     lessons = [lesson for own in speakers for lesson in own]
     states = partial(pretrained.cached_states, whisper, work)
 

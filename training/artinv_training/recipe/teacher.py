@@ -3,7 +3,6 @@
 It may look at all of a speaker's recordings, as its speed and delay do not matter.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from artinv.channels import CHANNELS, DEFAULT_CHANNELS, columns
 from artinv.parallel import progress
 from artinv.phones import N_STATES, SILENT_STATE
 from artinv.timebase import Floats
+from artinv_training.corpora.paired import by_speaker
 from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe import prior
 from artinv_training.recipe.lessons import UNKNOWN, Lesson, moving
@@ -77,13 +77,6 @@ def _phonetic(lesson: Lesson, n_frames: int) -> Floats:
     return PRIOR_GAIN * prior.trajectories(lesson.times.spans, lesson.times.phones, n_frames)
 
 
-def by_speaker(lessons: Sequence[Lesson]) -> list[list[Lesson]]:
-    speakers = defaultdict(list)
-    for lesson in lessons:
-        speakers[lesson.speaker].append(lesson)
-    return list(speakers.values())
-
-
 def _moments(lessons: list[Lesson], states: States) -> tuple[Floats, Floats]:
     """One speaker's mean products of inputs with inputs and with targets, about their means."""
     inputs, targets = [], []
@@ -124,7 +117,7 @@ def _discriminants(lessons: list[Lesson], states: States) -> tuple[Floats, Float
 
 
 def fit_teacher(lessons: Sequence[Lesson], states: States, blend: Blend) -> Teacher:
-    speakers = by_speaker(lessons)
+    speakers = by_speaker(lessons).values()
     spoken = [own[:FITTED_PER_SPEAKER] for own in speakers if own[0].times is not None]
     flawless = [own for own in spoken if all(np.all(lesson.trusted) for lesson in own)]
     gram, cross = np.zeros(()), np.zeros(())
