@@ -1,7 +1,9 @@
+import gc
 import io
 import struct
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -182,3 +184,16 @@ def test_real_files(default):
     )
     sphere = default.analyze(SHARED / "corpora/timit_sample/dr1-fvmh0/si836.wav")
     assert "incomplete_audio" in [warning.code for warning in sphere.warnings]
+
+
+@pytest.mark.parametrize("name", LOSSY)
+def test_reading_leaves_no_thread_behind(name):
+    file = LOSSY[name]()
+    gc.collect()
+    gc.disable()
+    try:
+        before = psutil.Process().num_threads()
+        read_audio(file)
+        assert psutil.Process().num_threads() <= before
+    finally:
+        gc.enable()

@@ -25,7 +25,8 @@ class Resampler:
             import av  # 30 MB and 50 ms that 16 kHz sound need not pay
 
             options = {"filter_size": str(FILTER_SIZE)}
-            self._filter = av.AudioResampler("flt", "mono", SAMPLE_RATE, options=options)
+            # Further threads would idle until garbage is collected, and hang a process that forks.
+            self._filter = av.AudioResampler("flt", "mono", SAMPLE_RATE, options=options, threads=1)
             self._to_frame = av.AudioFrame.from_ndarray
 
     def push(self, samples: Floats, *, last: bool = False) -> Floats:
