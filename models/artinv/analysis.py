@@ -25,10 +25,7 @@ _PHONE_NAMES = np.array(PHONES, object)
 
 def _stroke_records(hearing: Hearing) -> list[Stroke]:
     strokes = hearing.reported_strokes
-    reference, reported = hearing.parts.reference.tract, hearing.parts.reported.tract
-    critical = hearing.parts.phones.critical_probabilities(
-        strokes.moved(reported, reference) if hearing.parts.own else strokes
-    )
+    critical = hearing.parts.phones.critical_probabilities(hearing.reported_in_reference)
     columns = (
         *(frames / FRAME_RATE for frames in (strokes.first, strokes.turn, strokes.last)),
         *strokes.position.round(2).T,
@@ -67,8 +64,7 @@ def _predict(records: list[Phone], evidence: Evidence, candidates: Integers | No
 def _link_strokes(records: list[Phone], hearing: Hearing, spans: Integers, picks: Integers) -> None:
     parts = hearing.parts
     if parts.own:
-        strokes = hearing.reported_strokes.moved(parts.own.tract, parts.reference.tract)
-        picks = pick_strokes(strokes, spans, parts.phones.turning_means)
+        picks = pick_strokes(hearing.reported_in_reference, spans, parts.phones.turning_means)
     for record, row in zip(records, picks.tolist(), strict=True):
         pick = row[PHONE_INDEX[record.phone or record.predicted or ""]]
         record.stroke = None if pick == NO_STROKE else pick

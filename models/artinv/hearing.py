@@ -20,9 +20,13 @@ class Hearing:
         self.track = track_of(parts.reference, parts.gate, self.features)
         self.strokes = find_strokes(self.track.positions, self.track.moving > 0.5)
         self.reported_track, self.reported_strokes = self.track, self.strokes
+        self.reported_in_reference = self.strokes  # the phone model knows only that tract
         if parts.own:
             own = self.reported_track = track_of(parts.own, parts.gate, self.features)
             self.reported_strokes = find_strokes(own.positions, own.moving > 0.5)
+            self.reported_in_reference = self.reported_strokes.moved(
+                parts.own.tract, parts.reference.tract
+            )
 
     @cached_property
     def state_scores(self) -> Floats:

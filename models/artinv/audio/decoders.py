@@ -14,6 +14,7 @@ from artinv.timebase import Floats
 
 Block = tuple[int, Floats]  # sample rate; (samples, channels), full scale at 1
 BLOCK_VALUES = 2**18
+SPHERE_HEADER = 1024  # bytes
 # Samples: of LAME and its decoder; of FFmpeg's AAC; of Apple's, which Android's is near.
 MP3_DELAY, FFMPEG_AAC_DELAY, DEVICE_AAC_DELAY = 1105, 1024, 2112
 # Only containers that hold their own sound: no playlist, and nothing that names another file.
@@ -44,11 +45,10 @@ def decode(file: IO[bytes]) -> Iterator[Block]:
     return _with_ffmpeg(file, to_the_end=_length_unknown(head))
 
 
-def lacks_samples(file: IO[bytes], decoded: int) -> bool:
-    """Whether a SPHERE file has fewer than it states, as after being copied as text."""
-    file.seek(0)
-    stated = re.match(rb"NIST.*?sample_count -i (\d{1,12})", file.read(1024), re.DOTALL)
-    return stated is not None and decoded < int(stated[1])
+def stated_samples(header: bytes) -> int:
+    """How many a SPHERE file should have, or 0. One that was copied as text has fewer."""
+    stated = re.match(rb"NIST.*?sample_count -i (\d{1,12})", header, re.DOTALL)
+    return int(stated[1]) if stated else 0
 
 
 def _length_unknown(head: bytes) -> bool:
@@ -92,12 +92,12 @@ class _Bytes(io.RawIOBase):
         return self._file.seek(min(max(origin + offset, 0), self._size))
 
 
-def _frame_samples(frame: Any) -> Floats:
+def _frame_samples(frame: Any) -> np.ndarray:
     # Read from the planes, as PyAV's own conversion does not take every format and layout.
     codes = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
     kind = np.dtype(codes[frame.format.packed.name])
     channels = frame.layout.nb_channels
-    if frame.format.is_planar:
+    if channels > 1 and frame.format.is_planar:
         if channels >= 8:
             raise InputError(
                 "too_many_channels", "Compressed audio may have up to 7 channels. Send a WAV."
@@ -105,7 +105,7 @@ def _frame_samples(frame: Any) -> Floats:
         values = np.column_stack([np.frombuffer(p, kind, frame.samples) for p in frame.planes])
     else:
         values = np.frombuffer(frame.planes[0], kind, frame.samples * channels)
-    return as_floats(values.reshape(-1, channels))
+    return values.reshape(-1, channels)
 
 
 def _with_ffmpeg(file: IO[bytes], *, to_the_end: bool) -> Iterator[Block]:
@@ -167,14 +167,15 @@ def _frames(container: Any) -> Iterator[Block]:
 
 
 def _in_blocks(frames: Iterator[Block]) -> Iterator[Block]:
-    """Codec frames last a few ms, too short to be worth a pass through the resampler."""
+    """Codec frames last a few ms, too short to be worth converting and resampling one by one."""
     held: list[Floats] = []
-    form, size = (0, 0), 0
+    form: tuple[int, int, np.dtype | None] = (0, 0, None)
+    size = 0
     for rate, frame in frames:
-        if held and (size >= BLOCK_VALUES or form != (rate, frame.shape[1])):
-            yield form[0], np.concatenate(held)
+        if held and (size >= BLOCK_VALUES or form != (rate, frame.shape[1], frame.dtype)):
+            yield form[0], as_floats(np.concatenate(held))
             held, size = [], 0
-        form, size = (rate, frame.shape[1]), size + frame.size
+        form, size = (rate, frame.shape[1], frame.dtype), size + frame.size
         held.append(frame)
     if size:
-        yield form[0], np.concatenate(held)
+        yield form[0], as_floats(np.concatenate(held))

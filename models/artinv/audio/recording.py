@@ -8,7 +8,14 @@ from typing import IO
 
 import numpy as np
 
-from artinv.audio.decoders import BLOCK_VALUES, Block, as_floats, decode, lacks_samples
+from artinv.audio.decoders import (
+    BLOCK_VALUES,
+    SPHERE_HEADER,
+    Block,
+    as_floats,
+    decode,
+    stated_samples,
+)
 from artinv.audio.resample import Resampler
 from artinv.errors import InputError
 from artinv.limits import DEFAULT_LIMITS, Limits
@@ -114,4 +121,5 @@ def read_audio(
     source.seek(0)
     recording = _gather(decode(source), limits)
     decoded = round(recording.duration * recording.source_rate)
-    return replace(recording, is_incomplete=lacks_samples(source, decoded))
+    source.seek(0)
+    return replace(recording, is_incomplete=decoded < stated_samples(source.read(SPHERE_HEADER)))

@@ -3,21 +3,20 @@
 Each CR LF in the samples lost its CR. From there on the bytes pair up wrongly and decode as noise.
 """
 
-import re
 from pathlib import Path
 
 import numpy as np
 
-HEADER_SIZE = 1024
+from artinv.audio.decoders import SPHERE_HEADER, stated_samples
+
 _CR, _LF = 13, 10
 
 
 def restored_bytes(path: Path) -> bytes:
     """The file with the CRs that its header misses put back, where they make it smoothest."""
     data = path.read_bytes()
-    stated = re.search(rb"sample_count -i (\d+)", data[:HEADER_SIZE])
-    body = np.frombuffer(data, np.uint8, offset=HEADER_SIZE)
-    missing = 2 * int(stated[1]) - len(body) if stated else 0
+    body = np.frombuffer(data, np.uint8, offset=SPHERE_HEADER)
+    missing = 2 * stated_samples(data[:SPHERE_HEADER]) - len(body)
     if missing <= 0:
         return data
     # A sample's high byte changes little from the last one's, and its low byte at random.
@@ -32,4 +31,4 @@ def restored_bytes(path: Path) -> bytes:
     places = [len(body)]
     for entry in reversed(entries):
         places.append(int(entry[: places[-1]].argmin()))
-    return data[:HEADER_SIZE] + np.insert(body, places[1:], _CR).tobytes()
+    return data[:SPHERE_HEADER] + np.insert(body, places[1:], _CR).tobytes()
