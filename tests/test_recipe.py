@@ -1,4 +1,4 @@
-"""The whole recipe in miniature: a few recordings, a random Whisper, and a few steps."""
+"""The whole recipe in miniature: a few recordings, random pretrained models, and a few steps."""
 
 import shutil
 from dataclasses import replace
@@ -37,18 +37,32 @@ def miniature_corpora(folder):
     return folder
 
 
-def tiny_whisper(folder):
+def tiny_models(folder):
     import transformers
 
+    from artinv_training.recipe.pretrained import Wav2Vec2, Whisper
+
+    transformers.set_seed(0)
     sizes = dict.fromkeys(
         ("encoder_attention_heads", "decoder_attention_heads", "decoder_layers"), 1
     )
     config = transformers.WhisperConfig(
-        d_model=32, encoder_layers=7, encoder_ffn_dim=32, decoder_ffn_dim=8, **sizes
+        d_model=32, encoder_layers=5, encoder_ffn_dim=32, decoder_ffn_dim=8, **sizes
     )
-    transformers.set_seed(0)
-    transformers.WhisperModel(config).save_pretrained(folder)
-    return str(folder)
+    transformers.WhisperModel(config).save_pretrained(folder / "whisper")
+    config = transformers.Wav2Vec2Config(
+        hidden_size=48, num_hidden_layers=3, intermediate_size=8, conv_dim=[8] * 7
+    )
+    transformers.Wav2Vec2ForCTC(config).save_pretrained(folder / "wav2vec2")
+    return Whisper(str(folder / "whisper"), (1, 2, 3, 4)), Wav2Vec2(str(folder / "wav2vec2"), (2,))
+
+
+@pytest.mark.parametrize("length", [3000, 3200, 24 * 16_000, 25 * 16_000 + 161])
+def test_pretrained_models_give_a_step_for_every_second_frame(tmp_path, length):
+    steps = length // 320 + 1
+    whisper, wav2vec2 = tiny_models(tmp_path)
+    assert whisper.hidden_states(np.resize(SAMPLES, length)).shape == (steps, 128)
+    assert wav2vec2.hidden_states(np.resize(SAMPLES, length)).shape == (steps, 48)
 
 
 @needs_shared
@@ -56,15 +70,25 @@ def test_the_recipe_trains_resumes_exports_and_assembles(tmp_path, default, monk
     import torch
 
     from artinv_training.recipe import assembly, distil, student
+    from artinv_training.recipe.crops import Mix
     from artinv_training.recipe.network import Shape
 
     corpora, work = miniature_corpora(tmp_path / "corpora"), tmp_path / "work"
+    models = tiny_models(tmp_path)
     stages = [
-        replace(one, schedule=replace(one.schedule, steps=6, batch=4)) for one in distil.STAGES
+        replace(
+            stage,
+            blend=replace(stage.blend, models=models[: len(stage.blend.models)]),
+            schedule=replace(stage.schedule, steps=6, mix=Mix(4, swapped=2, revoiced=1)),
+        )
+        for stage in distil.STAGES
     ]
-    course = distil.teach_all(corpora, work, stages, tiny_whisper(tmp_path / "whisper"))
+    course = distil.teach_all(corpora, work, stages)
     taught, shape = course[-1], Shape(width=32, hidden=32, blocks=3, features=16)
     assert all(np.isfinite(targets.positions).all() for targets in taught.targets)
+    for lesson, targets in zip(taught.lessons, taught.targets, strict=True):
+        if lesson.measured is not None:  # whatever the language, and whatever the teacher hears
+            assert targets.moving[np.flatnonzero(np.isfinite(lesson.measured[:, 0]))].min() == 1
     unbroken = distil.distil(course, tmp_path, shape)
 
     def save_then_stop(state, path, save=torch.save):
@@ -146,3 +170,24 @@ def test_two_fricatives_change_places():
     assert list(said[swapped_fricatives(said, np.random.default_rng(0))]) == list(
         states("ay s ih th t")
     )
+
+
+def test_a_voice_says_other_speech_with_its_own_frames_and_positions():
+    from artinv_training.recipe.lessons import Lesson
+    from artinv_training.recipe.network import input_levels
+    from artinv_training.recipe.teacher import Targets
+    from artinv_training.recipe.voice import Voice
+
+    rng, levels = np.random.default_rng(0), input_levels(SAMPLES)
+    positions = np.sin(np.outer(np.arange(len(levels)), rng.uniform(0.05, 0.2, 12)))
+    hidden = rng.normal(0, 3, (len(levels) // 2 + 1, 128))
+    voice = Voice([Lesson(EXAMPLE, "s")], [Targets(positions, hidden, np.ones(len(levels)))])
+    order = np.r_[150:200, 40:90]
+    crop = {
+        "hidden": hidden[order[::2] // 2],
+        "position": positions[order] + 0.3,
+        "counts": np.ones(100, bool),
+    }
+    voice.say(crop, rng)
+    assert np.corrcoef(crop["mels"][:100].ravel(), levels[order].ravel())[0, 1] > 0.95
+    assert np.abs(crop["position"] - positions[order]).mean() < 0.06

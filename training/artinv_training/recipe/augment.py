@@ -87,11 +87,16 @@ def degrade(samples: Floats, voices: Sequence[Floats], rng: Generator) -> Floats
     return samples
 
 
+def ripple(depth: float, rng: Generator) -> Floats:
+    """A smooth response over the mel bands, in dB; `depth` is the most that its spread can be."""
+    return rng.normal(0, rng.uniform(0, depth) / np.arange(1, 7) ** 0.7) @ _RIPPLES
+
+
 def mel_levels(frames: Floats, rng: Generator, *, is_child: bool) -> Floats:
     """The encoder's input, for another length of vocal tract and another channel."""
     low, high = (0.82, 1.1) if is_child else (0.87, 1.35 if rng.random() < 0.25 else 1.15)
     warp = round(rng.uniform(low, high), 2) if rng.random() < 0.75 else 1.0
-    decibels = rng.normal(0, rng.uniform(0, 7) / np.arange(1, 7) ** 0.7) @ _RIPPLES
+    decibels = ripple(7, rng)
     if rng.random() < 0.22:  # a low sample rate, or a telephone
         cut_off = rng.choice([3400, 3800, 3900, 4000, rng.uniform(4000, 7500)])
         decibels -= np.maximum(_BAND_HZ - cut_off, 0) * rng.uniform(0.08, 0.4)

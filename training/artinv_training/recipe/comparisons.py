@@ -114,5 +114,5 @@ def all_comparisons(corpora: Path, work: Path) -> dict[str, JsonValue]:
             "natives": feedback.native_figures(timit.hear_timit(deaf, corpora, "test")),
         },
         "pocketsphinx": _pocketsphinx(parts, corpora),
-        "wavelet_masks": _masks(taught, corpora),
+        "wavelet_masks": _masks(course[0], corpora),
     }

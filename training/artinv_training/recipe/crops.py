@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,10 +18,20 @@ from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe import augment
 from artinv_training.recipe.lessons import Lesson
 from artinv_training.recipe.teacher import Targets
+from artinv_training.recipe.voice import Voice
 
 CROP = 256  # frames
 CODEC_SHARE = 0.12  # of the recordings, which also get a copy through a codec
 MNGU0_SHARE = 0.015  # of the crops
+
+
+@dataclass(frozen=True)
+class Mix:
+    """How many crops a batch has, and how many of them are remade."""
+
+    size: int = 32
+    swapped: int = 0  # two fricatives change places
+    revoiced: int = 0  # said in mngu0's voice
 
 
 def _rearrange(crop: dict[str, np.ndarray], source: Integers) -> None:
@@ -47,15 +58,16 @@ class Crops:
             if rng.random() < CODEC_SHARE:
                 copies.append(augment.through_codec(copies[0], rng))
             self._copies.append([(c / (c.std() + 1e-9)).astype(np.float16) for c in copies])
-        self._voices = [copies[0] for copies in self._copies]
+        self._babble = [copies[0] for copies in self._copies]
         # By length, but a speaker with much speech counts only by the root of it.
         lengths = np.array([target.moving.sum() for target in targets], float)
         totals: Counter[str] = Counter()
         for lesson, length in zip(lessons, lengths, strict=True):
             totals[lesson.speaker] += length
         weights = lengths / np.sqrt([totals[lesson.speaker] for lesson in lessons])
-        if (of_mngu0 := np.array([lesson.speaker == MNGU0 for lesson in lessons])).any():
-            weights[of_mngu0] *= MNGU0_SHARE * weights.sum() / weights[of_mngu0].sum()
+        of_mngu0 = [index for index, lesson in enumerate(lessons) if lesson.speaker == MNGU0]
+        weights[of_mngu0] *= MNGU0_SHARE * weights.sum() / weights[of_mngu0].sum()
+        self._voice = Voice([lessons[i] for i in of_mngu0], [targets[i] for i in of_mngu0])
         self._chances = weights / weights.sum()
 
     def _draw(self, index: int, rng: Generator) -> dict[str, np.ndarray]:
@@ -88,22 +100,25 @@ class Crops:
         }
         chance = rng.random()
         if chance < 0.03:  # no speech at all
-            sound = augment.noise(length, self._voices, rng) * (rng.random() < 0.9)
+            sound = augment.noise(length, self._babble, rng) * (rng.random() < 0.9)
             crop["state"][:], crop["moving"][:], crop["counts"][:] = SILENT_STATE, 0, True
         else:
             if chance < 0.1:  # digital silence first, as from a synthesiser or a noise gate
                 sound[: (muted := rng.integers(5, 60)) * hop + WIDTH // 2] = 0
                 crop["state"][:muted], crop["moving"][: max(muted - 8, 0)] = SILENT_STATE, 0
-            sound = augment.degrade(sound, self._voices, rng)
+            sound = augment.degrade(sound, self._babble, rng)
         frames = sliding_window_view(sound, WIDTH)[::hop][: CROP + DELAY]
         crop["mels"] = augment.mel_levels(frames, rng, is_child=self._lessons[index].is_child)
         if chance >= 0.03:
             crop["mels"][heard:] = crop["mels"][heard - 1]  # as the library pads a recording's end
         return crop
 
-    def batch(self, size: int, swapped_share: float, rng: Generator) -> dict[str, np.ndarray]:
-        chosen = rng.choice(len(self._chances), size, p=self._chances)
+    def batch(self, mix: Mix, rng: Generator) -> dict[str, np.ndarray]:
+        chosen = rng.choice(len(self._chances), mix.size, p=self._chances)
         crops = [self._draw(index, rng) for index in chosen]
-        for crop in crops[: round(swapped_share * len(crops))]:
+        for crop in crops[: mix.swapped]:
             _rearrange(crop, augment.swapped_fricatives(crop["state"], rng))
+        for crop in crops[mix.size - mix.revoiced :]:
+            if crop["moving"].any():
+                self._voice.say(crop, rng)
         return {name: np.stack([crop[name] for crop in crops]) for name in crops[0]}

@@ -18,10 +18,12 @@ from artinv_training.corpora.paired import by_speaker
 from artinv_training.corpora.speech import training_speech
 from artinv_training.corpora.splits import Splits
 from artinv_training.fitting.gaussians import affine
-from artinv_training.recipe import export, pretrained, sphinx, student
-from artinv_training.recipe.crops import Crops
+from artinv_training.recipe import export, sphinx, student
+from artinv_training.recipe.crops import Crops, Mix
 from artinv_training.recipe.lessons import Lesson, paired_lessons, speech_lesson
 from artinv_training.recipe.network import Shape
+from artinv_training.recipe.pretrained import WAV2VEC2, WHISPER_MEDIUM, WHISPER_SMALL
+from artinv_training.recipe.probes import Fit
 from artinv_training.recipe.teacher import Blend, Targets, Teacher, fit_teacher, teach
 
 CALIBRATION_RECORDINGS = 60
@@ -37,11 +39,22 @@ class Stage:
 # The first stage leans on phonetics, and teaches closures. The second leans on the measured EMA,
 # which is nearer the truth for a speaker left out.
 STAGES = (
-    Stage("phonetic", Blend(0.2, 0.3, 1.5, 0.3, 0.6), student.Schedule(10_400, 2.5e-3, seed=0)),
+    Stage(
+        "phonetic",
+        Blend((WHISPER_SMALL,), Fit(0.2, 0.3, 1.5), prior_share=0.3, closure_pull=0.6),
+        student.Schedule(10_400, 2.5e-3, seed=0, mix=Mix()),
+    ),
     Stage(
         "measured",
-        Blend(0.15, 0.1, 0.85, 0.15, 0.3),
-        student.Schedule(2_600, 9e-4, seed=1, trajectory_weight=3.0, swapped_share=0.6),
+        Blend(
+            (WHISPER_SMALL, WHISPER_MEDIUM, WAV2VEC2),
+            Fit(0.06, 0.07, 0.6, speeds=(87, 94, 106, 115, 125)),
+            prior_share=0.15,
+            closure_pull=0.3,
+        ),
+        student.Schedule(
+            11_000, 1.8e-3, seed=1, trajectory_weight=4.0, mix=Mix(swapped=18, revoiced=4)
+        ),
     ),
 )
 
@@ -63,9 +76,7 @@ class Distilled:
     moving: Affine  # the logits of resting and of moving
 
 
-def teach_all(
-    corpora: Path, work: Path, stages: Sequence[Stage] = STAGES, whisper: str = pretrained.WHISPER
-) -> list[Taught]:
+def teach_all(corpora: Path, work: Path, stages: Sequence[Stage] = STAGES) -> list[Taught]:
     speech = training_speech(corpora)
     times = sphinx.align_all(speech, work)
     seconds = np.array([soundfile.info(one.audio).duration for one in speech])
@@ -77,16 +88,15 @@ def teach_all(
     lessons = [speech_lesson(one, found) for one, found in zip(speech, times, strict=True) if found]
     speakers = by_speaker(lessons + paired_lessons(Splits(corpora).training())).values()
     lessons = [lesson for own in speakers for lesson in own]
-    states = partial(pretrained.cached_states, whisper, work)
 
     def teach_stage(stage: Stage) -> Taught:
         teacher = cached(
-            work / f"{stage.name}-teacher.joblib", lambda: fit_teacher(lessons, states, stage.blend)
+            work / f"{stage.name}-teacher.joblib", lambda: fit_teacher(lessons, work, stage.blend)
         )
         targets = cached(
             work / f"{stage.name}-targets.joblib",
             lambda: [
-                t for own in progress(speakers, "Teaching") for t in teach(teacher, own, states)
+                t for own in progress(speakers, "Teaching") for t in teach(teacher, own, work)
             ],
         )
         return Taught(stage, lessons, targets, teacher, unaligned)
@@ -103,7 +113,7 @@ def distil(course: Sequence[Taught], work: Path, shape: Shape) -> Distilled:
     for taught in course:
         schedule, checkpoint = taught.stage.schedule, work / f"{taught.stage.name}-student.pt"
         crops = partial(Crops, taught.lessons, taught.targets, schedule.seed)
-        trained = student.train(crops, taught.teacher, shape, schedule, checkpoint, trained)
+        trained = student.train(crops, taught.teacher.summary, shape, schedule, checkpoint, trained)
     assert trained is not None
     exact = export.to_onnx(trained)
     spread_out = taught.lessons[:: max(len(taught.lessons) // CALIBRATION_RECORDINGS, 1)]

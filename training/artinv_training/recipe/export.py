@@ -10,11 +10,9 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from artinv.frontends.encoder import N_MELS, STRIDE, WIDTH, Encoder, mel_powers
-from artinv.frontends.spectrum import Leveller
+from artinv.frontends.encoder import N_MELS, STRIDE, Encoder
 from artinv.timebase import Floats
-from artinv.windows import Framer
-from artinv_training.recipe.network import Student
+from artinv_training.recipe.network import Student, input_levels
 
 WEIGHT_STEPS = 63  # 7 bits: without VNNI, x86 would saturate on sums of full 8-bit products
 
@@ -61,7 +59,7 @@ def _input_ranges(
     state = np.zeros(session.get_inputs()[1].shape, np.float32)
     extremes = []
     for samples in sounds:
-        mels = Leveller().push(mel_powers(Framer(WIDTH).push(samples, last=True)))
+        mels = input_levels(samples)
         seen = session.run(names, {"mels": mels[: len(mels) // STRIDE * STRIDE], "state": state})
         extremes.append([(values.min(), values.max()) for values in seen])
     return dict(zip(names, np.median(extremes, axis=0).tolist(), strict=True))

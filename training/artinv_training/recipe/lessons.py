@@ -11,10 +11,12 @@ from artinv_training.cleanup import standardise
 from artinv_training.corpora.paired import Utterance, by_speaker
 from artinv_training.corpora.speech import Speech
 from artinv_training.corpora.splits import MNGU0
+from artinv_training.recipe import prior
 from artinv_training.recipe.sphinx import PhoneTimes
 
 WELL_SAID = 1.7  # of the experts' 2; a learner's phone below this may not be the expected one
 UNKNOWN = -1
+PRIOR_GAIN = 1.25  # the prior explains only part of the movement; this brings it to unit spread
 STEM_TILT = np.radians(20)
 # The mouth moves before a sound and after it: frames until it is at rest.
 MOVING_BEFORE, MOVING_AFTER = 12, 30
@@ -44,6 +46,17 @@ class Lesson:
                 part = (PARTS * (np.arange(end - first) + 0.5) / (end - first)).astype(int)
                 states[first:end] = PARTS * phone + part if trusted else UNKNOWN
         return states
+
+    def speaking(self, n_frames: int) -> Booleans:
+        """Where there are phones or, in a measured lesson, within its span of speech."""
+        if self.measured is None:
+            return np.asarray(self.states(n_frames) != SILENT_STATE)
+        known = np.isfinite(self.measured).any(axis=1)
+        return np.pad(known, (0, n_frames - len(self.measured)))
+
+    def phonetic(self, n_frames: int) -> Floats:
+        assert self.times is not None
+        return PRIOR_GAIN * prior.trajectories(self.times.spans, self.times.phones, n_frames)
 
 
 def moving(speaking: Booleans) -> Floats:

@@ -6,10 +6,17 @@ import torch
 from torch import Tensor, nn
 
 from artinv.channels import CHANNELS
-from artinv.frontends.encoder import DELAY, N_MELS, STRIDE
+from artinv.frontends.encoder import DELAY, N_MELS, STRIDE, WIDTH, mel_powers
+from artinv.frontends.spectrum import Leveller
 from artinv.phones import N_STATES
+from artinv.timebase import Floats
+from artinv.windows import Framer
+from artinv_training.recipe.summary import COMPONENTS, DISCRIMINANTS
 
-TEACHER_COMPONENTS = 128
+
+def input_levels(samples: Floats) -> Floats:
+    """(frames, mels) of a whole recording, as the library gives them to the network."""
+    return Leveller().push(mel_powers(Framer(WIDTH).push(samples, last=True)))
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ class Student(nn.Module):
         self.positions = nn.Linear(shape.features, len(CHANNELS))
         self.states = nn.Linear(shape.features, N_STATES)
         self.moving = nn.Linear(shape.features, 1)
-        self.teacher = nn.Linear(STRIDE * shape.features, TEACHER_COMPONENTS)
+        self.teacher = nn.Linear(STRIDE * shape.features, DISCRIMINANTS + COMPONENTS)
 
     def first_state(self, batch: int) -> Tensor:
         return torch.zeros(self.shape.blocks * batch, self.shape.kernel - 1, self.shape.width)

@@ -12,7 +12,7 @@ from artinv.parts import Parts
 from artinv_training.corpora.splits import Splits
 from artinv_training.measures.published import all_figures
 from artinv_training.recipe import assembly
-from artinv_training.recipe.distil import distil, teach_all
+from artinv_training.recipe.distil import STAGES, distil, teach_all
 from artinv_training.recipe.network import Shape
 from artinv_training.recipe.tract import reference_tract
 
@@ -55,9 +55,14 @@ _SOURCES = (
         "CC BY-NC-SA",
     ),
     ("Whisper small (OpenAI)", "The teacher's features", "Apache 2.0"),
+    (
+        "Whisper medium (OpenAI) and wav2vec2-base-960h (Meta)",
+        "More features, for the default model's teacher",
+        "Apache 2.0",
+    ),
 )
 _DESCRIPTIONS = {
-    "encoder": "A small network, distilled from probes on Whisper. The more accurate.",
+    "encoder": "A small network, distilled from probes on large ones. The more accurate.",
     "wavelet": "The papers' wavelet packets, relevance mask and Gaussian mixtures.",
 }
 
@@ -84,11 +89,13 @@ def rebuild_models(
     corpora: Path, palate: Path, work: Path, out: Path, names: Sequence[str]
 ) -> None:
     tract = reference_tract(Splits(corpora).new_speakers(), palate)
-    course = teach_all(corpora, work)
-    taught = course[-1]
     for name in names:
         if name == "default":
-            parts = assembly.encoder_parts(taught, distil(course, work, Shape()), tract, corpora)
+            course = teach_all(corpora, work)
+            distilled = distil(course, work, Shape())
+            parts = assembly.encoder_parts(course[-1], distilled, tract, corpora)
         else:
+            # The larger teacher makes it no better.
+            (taught,) = teach_all(corpora, work, STAGES[:1])
             parts = assembly.wavelet_parts(taught, tract, corpora)
         save(_packaged(name, parts, corpora), out / name, overwrite=True)

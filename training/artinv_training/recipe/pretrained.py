@@ -1,5 +1,7 @@
-"""Hidden states of the pretrained speech model that the teacher reads."""
+"""Hidden states of the pretrained speech models that the teacher reads."""
 
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -7,13 +9,14 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from torch import Tensor
+from torch.nn import functional
 
 from artinv.audio.recording import read_audio
 from artinv.timebase import HOP, SAMPLE_RATE, Floats, frame_count
 from artinv_training.cache import cached
 
-WHISPER = "openai/whisper-small"
-LAYERS = (3, 4, 5, 7)  # the first three carry articulation best; the last, phone identity
+STEP = 2 * HOP  # samples between hidden states
 PIECE = 24 * SAMPLE_RATE  # Whisper takes 30 s at most
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # bfloat16 is four times faster where the processor has it, and far slower where it has not.
@@ -21,41 +24,78 @@ HAS_BFLOAT16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
 PRECISION = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
 
 
+def _flat(states: Floats) -> Floats:
+    return torch.from_numpy(states).flatten(1).float().numpy()
+
+
 @cache
-def _whisper(name: str) -> tuple[Any, Any]:
-    encoder = transformers.WhisperModel.from_pretrained(name, dtype=PRECISION).encoder
-    return transformers.WhisperFeatureExtractor(), encoder.eval().to(DEVICE)
+def _loaded(architecture: Any, name: str, depth: int) -> Any:
+    """Without the layers past `depth`, which would only cost time."""
+    model = architecture.from_pretrained(name, dtype=PRECISION).base_model
+    del model.encoder.layers[depth:]
+    return model.eval().to(DEVICE)
 
 
-@torch.inference_mode()
-def _piece_states(name: str, samples: Floats) -> Floats:
-    extractor, encoder = _whisper(name)
-    # Not padded to 30 s, which would cost ten times as much on short utterances.
-    padded = np.pad(samples, (0, 4 * HOP))
-    mels = extractor(padded, sampling_rate=SAMPLE_RATE, padding=False, return_tensors="pt")
-    gelu = torch.nn.functional.gelu
-    hidden = gelu(encoder.conv2(gelu(encoder.conv1(mels.input_features.to(DEVICE, PRECISION)))))
-    hidden = (
-        hidden.transpose(1, 2) + encoder.embed_positions.weight[: hidden.shape[2]]
-    ).contiguous()
-    kept = []
-    for number, block in enumerate(encoder.layers[: max(LAYERS)], start=1):
-        hidden = block(hidden, attention_mask=None)
-        if number in LAYERS:
-            kept.append(torch.nn.functional.layer_norm(hidden[0].float(), hidden.shape[-1:]))
-    return torch.stack(kept, dim=1).half().cpu().numpy()
+@dataclass(frozen=True)
+class Pretrained(ABC):
+    name: str  # on the Hugging Face hub, or a folder
+    layers: tuple[int, ...]  # counted from 1
+
+    @abstractmethod
+    def _outputs(self, samples: Floats) -> list[Tensor]:
+        """(1, steps, width) for every layer up to the last one wanted, from sound of unit power."""
+
+    @torch.inference_mode()
+    def _piece_states(self, samples: Floats) -> Floats:
+        outputs = self._outputs(samples)
+        kept = torch.stack([outputs[layer - 1][0] for layer in self.layers], dim=1).float()
+        return functional.layer_norm(kept, kept.shape[-1:]).half().cpu().numpy()[: PIECE // STEP]
+
+    def _states(self, samples: Floats) -> Floats:
+        level = samples / (samples.std() + 1e-7)
+        firsts = range(0, len(level) + 1, PIECE)
+        pieces = [self._piece_states(level[first : first + PIECE]) for first in firsts]
+        return np.concatenate(pieces)[: (frame_count(len(samples)) + 1) // 2]
+
+    def hidden_states(self, samples: Floats) -> Floats:
+        """(steps, layers x width), layer-normed; step j belongs to frame 2 j."""
+        return _flat(self._states(samples))
+
+    def cached_states(self, work: Path, audio: Path) -> Floats:
+        path = work / Path(self.name).name / audio.parent.name / f"{audio.stem}.joblib"
+        return _flat(cached(path, lambda: self._states(read_audio(audio).samples)))
 
 
-def hidden_states(name: str, samples: Floats) -> Floats:
-    """(steps, layers, width), layer-normed; step j belongs to frame 2 j."""
-    level = samples * (0.05 / (samples.std() + 1e-7))
-    pieces = [
-        _piece_states(name, level[first : first + PIECE])[: PIECE // (2 * HOP)]
-        for first in range(0, len(level) + 1, PIECE)
-    ]
-    return np.concatenate(pieces)[: (frame_count(len(samples)) + 1) // 2]
+class Whisper(Pretrained):
+    EXTRACTOR = transformers.WhisperFeatureExtractor()
+    LEVEL = 0.05  # it does not level its input; this is usual for speech
+
+    def _outputs(self, samples: Floats) -> list[Tensor]:
+        encoder = _loaded(transformers.WhisperModel, self.name, max(self.layers)).encoder
+        # Not padded to 30 s, which would cost ten times as much on short utterances.
+        padded = np.pad(self.LEVEL * samples, (0, 2 * STEP))
+        mels = self.EXTRACTOR(
+            padded, sampling_rate=SAMPLE_RATE, padding="do_not_pad", return_tensors="pt"
+        )
+        hidden = functional.gelu(encoder.conv1(mels.input_features.to(DEVICE, PRECISION)))
+        hidden = functional.gelu(encoder.conv2(hidden)).transpose(1, 2)
+        outputs = [(hidden + encoder.embed_positions.weight[: hidden.shape[1]]).contiguous()]
+        for block in encoder.layers:
+            outputs.append(block(outputs[-1], attention_mask=None))
+        return outputs[1:]
 
 
-def cached_states(name: str, work: Path, audio: Path) -> Floats:
-    path = work / "whisper" / audio.parent.name / f"{audio.stem}.joblib"
-    return cached(path, lambda: hidden_states(name, read_audio(audio).samples))
+class Wav2Vec2(Pretrained):
+    WINDOW = 400  # samples behind each of its steps
+
+    def _outputs(self, samples: Floats) -> list[Tensor]:
+        model = _loaded(transformers.Wav2Vec2ForCTC, self.name, max(self.layers))
+        centred = np.pad(samples, (self.WINDOW // 2, self.WINDOW // 2 + STEP))
+        sound = torch.from_numpy(centred)[None].to(DEVICE, PRECISION)
+        return list(model(sound, output_hidden_states=True).hidden_states[1:])
+
+
+# The middle layers carry articulation best. Whisper small's seventh adds phone identity.
+WHISPER_SMALL = Whisper("openai/whisper-small", (3, 4, 5, 7))
+WHISPER_MEDIUM = Whisper("openai/whisper-medium", (5, 7, 8, 9))
+WAV2VEC2 = Wav2Vec2("facebook/wav2vec2-base-960h", (3, 4, 5))

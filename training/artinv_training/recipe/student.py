@@ -4,22 +4,25 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.utils.data import DataLoader
 
 from artinv.channels import CHANNELS, DEFAULT_CHANNELS
 from artinv.frontends.encoder import DELAY, STRIDE
 from artinv.parallel import console, progress
 from artinv.phones import N_STATES
-from artinv_training.recipe.crops import CROP, Crops
+from artinv_training.recipe.crops import CROP, Crops, Mix
 from artinv_training.recipe.lessons import UNKNOWN
 from artinv_training.recipe.network import Shape, Student
 from artinv_training.recipe.pretrained import DEVICE, HAS_BFLOAT16
-from artinv_training.recipe.teacher import Teacher
+from artinv_training.recipe.summary import Summary
 
 SOFT_LABEL_SHARE = 0.25
 REPORT_EVERY = 200  # steps, and a checkpoint as often
@@ -32,13 +35,12 @@ class Schedule:
     steps: int
     rate: float
     seed: int
+    mix: Mix
     trajectory_weight: float = 1.0  # on top of LOSS_WEIGHTS
-    swapped_share: float = 0.0  # of the crops, in which two fricatives change places
-    batch: int = 32
 
 
-def _losses(student: Student, teacher: Teacher, crops: dict[str, np.ndarray]) -> dict[str, Tensor]:
-    crops = crops | {"soft": teacher.state_logits(crops["hidden"].astype(np.float32))}
+def _losses(student: Student, summary: Summary, crops: dict[str, np.ndarray]) -> dict[str, Tensor]:
+    crops = crops | {"soft": summary.state_logits(crops["hidden"].astype(np.float32))}
     batch = {name: torch.from_numpy(values).float().to(DEVICE) for name, values in crops.items()}
     size = len(batch["mels"])
     with torch.autocast(DEVICE, torch.bfloat16, enabled=HAS_BFLOAT16):
@@ -72,9 +74,13 @@ def _losses(student: Student, teacher: Teacher, crops: dict[str, np.ndarray]) ->
     }
 
 
+def _batch(crops: Crops, schedule: Schedule, step: Any) -> dict[str, np.ndarray]:
+    return crops.batch(schedule.mix, np.random.default_rng([schedule.seed, step]))
+
+
 def train(
     make_crops: Callable[[], Crops],
-    teacher: Teacher,
+    summary: Summary,
     shape: Shape,
     schedule: Schedule,
     checkpoint: Path,
@@ -98,16 +104,23 @@ def train(
             part.load_state_dict(state)
     if done >= schedule.steps:
         return student.cpu().eval()
-    crops = make_crops()
+    steps = range(done + 1, schedule.steps + 1)
+    # Made in another process, while this one trains.
+    batches: DataLoader[int] = DataLoader(
+        steps,  # type: ignore[arg-type]
+        batch_size=None,
+        num_workers=1,
+        multiprocessing_context="spawn",  # a fork would wait for ever on FFmpeg's threads
+        collate_fn=partial(_batch, make_crops(), schedule),
+    )
     weights = LOSS_WEIGHTS | {
         n: LOSS_WEIGHTS[n] * schedule.trajectory_weight for n in _OF_TRAJECTORIES
     }
     totals: Counter[str] = Counter()
     began = time.monotonic()
-    for step in progress(range(done + 1, schedule.steps + 1), "Training the student"):
+    for step, batch in zip(progress(steps, "Training the student"), batches, strict=True):
         rate = schedule.rate * min(step / 100, 1, (1 - (step - 1) / schedule.steps) / 0.7)
-        rng = np.random.default_rng([schedule.seed, step])
-        losses = _losses(student, teacher, crops.batch(schedule.batch, schedule.swapped_share, rng))
+        losses = _losses(student, summary, batch)
         student.zero_grad()
         torch.stack([weights[name] * loss for name, loss in losses.items()]).sum().backward()
         torch.nn.utils.clip_grad_norm_(student.parameters(), 2.0)
@@ -120,7 +133,7 @@ def train(
             report = ", ".join(f"{name} {total / count:.4f}" for name, total in totals.items())
             console.print(f"Step {step} after {time.monotonic() - began:.0f} s: {report}")
             totals.clear()
-            partial = checkpoint.with_suffix(".partial")
-            torch.save([step, *(part.state_dict() for part in parts)], partial)
-            partial.replace(checkpoint)
+            unfinished = checkpoint.with_suffix(".partial")
+            torch.save([step, *(part.state_dict() for part in parts)], unfinished)
+            unfinished.replace(checkpoint)
     return student.cpu().eval()

@@ -1,0 +1,122 @@
+"""Linear probes from one pretrained model's hidden states to articulator positions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import linalg, ndimage, signal
+
+from artinv.audio.recording import read_audio
+from artinv.channels import CHANNELS
+from artinv.parallel import progress
+from artinv.timebase import Floats
+from artinv_training.corpora.splits import MNGU0
+from artinv_training.recipe.lessons import Lesson
+from artinv_training.recipe.pretrained import Pretrained
+
+_SMOOTHING = (0.04, 0.24, 0.44, 0.24, 0.04)
+
+
+@dataclass(frozen=True)
+class Fit:
+    # What the probe's error counts for on each, where mngu0's counts for 1.
+    stem_weight: float  # each speaker's
+    prior_weight: float
+    ridge: float
+    speeds: tuple[int, ...] = ()  # per cent; mngu0's 40 s are also played at these
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Mean products of inputs with inputs and with targets, about each speaker's own mean."""
+
+    gram: Floats
+    cross: Floats
+
+
+@dataclass(frozen=True)
+class Probe:
+    matrix: Floats  # (inputs, channels)
+    left_out: Sequence[
+        Floats
+    ]  # each measured speaker's known steps, from a fit without that speaker
+
+
+def smooth(steps: Floats) -> Floats:
+    return ndimage.convolve1d(steps, _SMOOTHING, axis=0, mode="nearest")
+
+
+def known_steps(lesson: Lesson) -> Floats:
+    assert lesson.measured is not None
+    return lesson.measured[::2][lesson.speaking(len(lesson.measured))[::2]]
+
+
+def _pairs(model: Pretrained, work: Path, own: Sequence[Lesson]) -> Iterator[tuple[Floats, Floats]]:
+    for lesson in own:
+        steps = smooth(model.cached_states(work, lesson.audio))
+        known = lesson.speaking(2 * len(steps))[::2]
+        wanted = lesson.phonetic(2 * len(steps)) if lesson.measured is None else lesson.measured
+        yield steps[known], wanted[::2][known]
+
+
+def _replayed(
+    model: Pretrained, own: Sequence[Lesson], speed: int
+) -> Iterator[tuple[Floats, Floats]]:
+    """Another tempo, pitch and length of vocal tract, for the same movements."""
+    for lesson in own:
+        assert lesson.measured is not None
+        sound = signal.resample_poly(read_audio(lesson.audio).samples, 100, speed)
+        steps = smooth(model.hidden_states(sound))
+        frames = np.rint(np.arange(len(steps)) * 2 * speed / 100).astype(int)
+        wanted = lesson.measured.take(frames, axis=0, mode="clip")
+        known = np.isfinite(wanted).any(axis=1)
+        yield steps[known], wanted[known]
+
+
+def _centred(pairs: Iterable[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    x, y = map(np.concatenate, zip(*pairs, strict=True))
+    return x - x.mean(axis=0), np.nan_to_num(y)
+
+
+def _mean_moments(voices: Iterable[tuple[Floats, Floats]]) -> Moments:
+    gram, cross, count = np.zeros(()), np.zeros(()), 0
+    for x, y in voices:
+        gram, cross, count = gram + x.T @ x / len(x), cross + x.T @ y / len(x), count + 1
+    return Moments(gram / count, cross / count)
+
+
+def phonetic_moments(model: Pretrained, work: Path, speakers: Sequence[list[Lesson]]) -> Moments:
+    """Of aligned speech, with the prior's trajectories for targets."""
+    shown = progress(speakers, f"Probing {model.name}")
+    return _mean_moments(_centred(_pairs(model, work, own)) for own in shown)
+
+
+def fit_probe(
+    model: Pretrained, work: Path, measured: Sequence[list[Lesson]], phonetic: Moments, fit: Fit
+) -> Probe:
+    inputs, moments, weights = [], [], []
+    for own in measured:
+        is_mngu0 = own[0].speaker == MNGU0
+        voices = [_centred(_pairs(model, work, own))]
+        voices += [_centred(_replayed(model, own, speed)) for speed in fit.speeds if is_mngu0]
+        inputs.append(voices[0][0])
+        moments.append(_mean_moments(voices))
+        weights.append(1.0 if is_mngu0 else fit.stem_weight)
+    # A speaker counts only toward the channels that it has: stem_e2va has no jaw.
+    has = np.array([np.isfinite(known_steps(own[0])).any(axis=0) for own in measured])
+    base = fit.prior_weight * phonetic.gram + fit.ridge * np.diag(np.diag(phonetic.gram))
+
+    def solved(counted: Floats) -> Floats:
+        matrix = np.zeros((len(base), len(CHANNELS)), np.float32)
+        for present in np.unique(has, axis=1).T:
+            left, right = base, fit.prior_weight * phonetic.cross
+            for weight, own in zip(counted * present, moments, strict=True):
+                left, right = left + weight * own.gram, right + weight * own.cross
+            chosen = (has == present[:, None]).all(axis=0)
+            matrix[:, chosen] = linalg.solve(left, right[:, chosen], assume_a="pos")
+        return matrix
+
+    without = weights * (1 - np.eye(len(weights)))
+    left_out = [x @ solved(counted) for x, counted in zip(inputs, without, strict=True)]
+    return Probe(solved(np.array(weights)), left_out)
