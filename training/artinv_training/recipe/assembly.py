@@ -41,7 +41,7 @@ PHONE_COMPONENTS = 4
 SEED = 0
 # Its look-ahead of 2 frames is the last 20 ms of the 150 allowed.
 ENCODER_DESIGN = Design(size=96, components=1, ridge=1e-4, smoothing=5, frames=300_000)
-WAVELET_DESIGN = Design()
+WAVELET_DESIGN = Design(method="plain")  # the best of the masks in comparisons.py
 UNFITTED: Any = None
 
 
