@@ -119,13 +119,12 @@ def test_the_recipe_trains_resumes_exports_and_assembles(tmp_path, default, monk
 def test_onnx_in_chunks_equals_pytorch():
     import torch
 
-    from artinv.frontends import encoder, spectrum
-    from artinv.windows import Framer
+    from artinv.frontends import encoder
     from artinv_training.recipe import export, network
 
     torch.manual_seed(0)
     student = network.Student(network.Shape(width=16, hidden=16, blocks=4, features=8))
-    mels = spectrum.Leveller().push(encoder.mel_powers(Framer(400).push(SAMPLES, last=True)))[:300]
+    mels = network.input_levels(SAMPLES)[:300]
     expected = student(torch.from_numpy(mels)[None], student.first_state(1))[0][0, encoder.DELAY :]
     stream = export.to_onnx(student).start()
     found = np.concatenate([stream.push(piece, last=False) for piece in np.split(SAMPLES, 32)])

@@ -172,10 +172,11 @@ def _in_blocks(frames: Iterator[Block]) -> Iterator[Block]:
     form: tuple[int, int, np.dtype | None] = (0, 0, None)
     size = 0
     for rate, frame in frames:
-        if held and (size >= BLOCK_VALUES or form != (rate, frame.shape[1], frame.dtype)):
+        fresh = rate, frame.shape[1], frame.dtype
+        if held and (size >= BLOCK_VALUES or form != fresh):
             yield form[0], as_floats(np.concatenate(held))
             held, size = [], 0
-        form, size = (rate, frame.shape[1], frame.dtype), size + frame.size
+        form, size = fresh, size + frame.size
         held.append(frame)
     if size:
         yield form[0], as_floats(np.concatenate(held))

@@ -38,9 +38,7 @@ class Moments:
 @dataclass(frozen=True)
 class Probe:
     matrix: Floats  # (inputs, channels)
-    left_out: Sequence[
-        Floats
-    ]  # each measured speaker's known steps, from a fit without that speaker
+    left_out: Sequence[Floats]  # estimates for each measured speaker, from a fit without them
 
 
 def smooth(steps: Floats) -> Floats:
