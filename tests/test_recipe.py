@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from support import EXAMPLE, SAMPLES, SHARED, TEXT, needs_shared, require
 
 import artinv
@@ -69,17 +70,19 @@ def test_pretrained_models_give_a_step_for_every_second_frame(tmp_path, length):
 def test_the_recipe_trains_resumes_exports_and_assembles(tmp_path, default, monkeypatch):
     import torch
 
-    from artinv_training.recipe import assembly, distil, student
+    from artinv_training.recipe import assembly, distil, student, synthesiser
     from artinv_training.recipe.crops import Mix
     from artinv_training.recipe.network import Shape
 
     corpora, work = miniature_corpora(tmp_path / "corpora"), tmp_path / "work"
     models = tiny_models(tmp_path)
+    monkeypatch.setattr(synthesiser, "STEPS", 2)
+    mixes = {0: Mix(4, swapped=2, mngu0_share=0), 4: Mix(4, spliced=1, synthesised=1)}
     stages = [
         replace(
             stage,
             blend=replace(stage.blend, models=models[: len(stage.blend.models)]),
-            schedule=replace(stage.schedule, steps=6, mix=Mix(4, swapped=2, revoiced=1)),
+            schedules=[replace(one, steps=6, mixes=mixes) for one in stage.schedules],
         )
         for stage in distil.STAGES
     ]
@@ -171,22 +174,37 @@ def test_two_fricatives_change_places():
     )
 
 
-def test_a_voice_says_other_speech_with_its_own_frames_and_positions():
+def test_the_splicer_says_other_speech_with_its_own_frames_and_positions():
     from artinv_training.recipe.lessons import Lesson
     from artinv_training.recipe.network import input_levels
+    from artinv_training.recipe.splicer import Splicer
     from artinv_training.recipe.teacher import Targets
-    from artinv_training.recipe.voice import Voice
 
     rng, levels = np.random.default_rng(0), input_levels(SAMPLES)
     positions = np.sin(np.outer(np.arange(len(levels)), rng.uniform(0.05, 0.2, 12)))
     hidden = rng.normal(0, 3, (len(levels) // 2 + 1, 128))
-    voice = Voice([Lesson(EXAMPLE, "s")], [Targets(positions, hidden, np.ones(len(levels)))])
+    voice = Splicer([Lesson(EXAMPLE, "s")], [Targets(positions, hidden, np.ones(len(levels)))])
     order = np.r_[150:200, 40:90]
-    crop = {
-        "hidden": hidden[order[::2] // 2],
-        "position": positions[order] + 0.3,
-        "counts": np.ones(100, bool),
-    }
-    voice.say(crop, rng)
-    assert np.corrcoef(crop["mels"][:100].ravel(), levels[order].ravel())[0, 1] > 0.95
-    assert np.abs(crop["position"] - positions[order]).mean() < 0.06
+    said, moved = voice.say(hidden[order[::2] // 2], positions[order] + 0.3, rng)
+    assert np.corrcoef(said.ravel(), levels[order].ravel())[0, 1] > 0.95
+    assert np.abs(moved - positions[order]).mean() < 0.06
+
+
+def test_the_synthesiser_speaks_in_time_and_in_mngu0s_voice(tmp_path, monkeypatch):
+    from artinv_training.corpora.splits import MNGU0
+    from artinv_training.recipe import synthesiser
+    from artinv_training.recipe.lessons import Lesson
+    from artinv_training.recipe.network import input_levels
+    from artinv_training.recipe.teacher import Targets
+
+    for name, value in {"STEPS": 150, "BATCH": 4, "PIECE": 32, "MNGU0_SHARE": 0.5}.items():
+        monkeypatch.setattr(synthesiser, name, value)
+    sharp = np.diff(SAMPLES, prepend=0)
+    soundfile.write(tmp_path / "sharp.wav", sharp, 16_000, "FLOAT")
+    other, own = input_levels(SAMPLES)[:300], input_levels(sharp)[:300]
+    targets = Targets(np.zeros((300, 12)), other.reshape(150, 128), np.ones(300))
+    lessons = [Lesson(EXAMPLE, "other", is_native=True), Lesson(tmp_path / "sharp.wav", MNGU0)]
+    voice = synthesiser.fit_synthesiser(lessons, [targets] * 2, seed=0)
+    said = voice.say(targets.hidden, targets.positions, None)[0]
+    rivals = other, np.roll(own, 2, axis=0), np.roll(own, -2, axis=0)
+    assert np.std(said - own) < 0.7 * min(np.std(said - rival) for rival in rivals)

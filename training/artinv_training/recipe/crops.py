@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,12 +18,13 @@ from artinv.timebase import HOP, Floats, Integers
 from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe import augment
 from artinv_training.recipe.lessons import Lesson
+from artinv_training.recipe.splicer import Splicer
+from artinv_training.recipe.synthesiser import Synthesiser
 from artinv_training.recipe.teacher import Targets
-from artinv_training.recipe.voice import Voice
 
 CROP = 256  # frames
 CODEC_SHARE = 0.12  # of the recordings, which also get a copy through a codec
-MNGU0_SHARE = 0.015  # of the crops
+Crop = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,12 @@ class Mix:
 
     size: int = 32
     swapped: int = 0  # two fricatives change places
-    revoiced: int = 0  # said in mngu0's voice
+    spliced: int = 0  # from mngu0's frames
+    synthesised: int = 0  # in mngu0's voice
+    mngu0_share: float = 0.015  # its own recordings, for each one of the others'
 
 
-def _rearrange(crop: dict[str, np.ndarray], source: Integers) -> None:
+def _rearrange(crop: Crop, source: Integers) -> None:
     """Take each frame from `source`, easing the joins so that they do not give it away."""
     for name, easing in (("mels", 0.6), ("position", 2.0)):
         frames = crop[name][:CROP]
@@ -48,7 +52,13 @@ def _rearrange(crop: dict[str, np.ndarray], source: Integers) -> None:
 class Crops:
     """Draws augmented pieces of the lessons, each with its targets."""
 
-    def __init__(self, lessons: Sequence[Lesson], targets: Sequence[Targets], seed: int) -> None:
+    def __init__(
+        self,
+        lessons: Sequence[Lesson],
+        targets: Sequence[Targets],
+        seed: int,
+        synthesiser: Synthesiser | None,
+    ) -> None:
         rng = np.random.default_rng(seed)
         self._lessons, self._targets = lessons, targets
         self._states = [one.states(len(t.moving)) for one, t in zip(lessons, targets, strict=True)]
@@ -65,12 +75,17 @@ class Crops:
         for lesson, length in zip(lessons, lengths, strict=True):
             totals[lesson.speaker] += length
         weights = lengths / np.sqrt([totals[lesson.speaker] for lesson in lessons])
-        of_mngu0 = [index for index, lesson in enumerate(lessons) if lesson.speaker == MNGU0]
-        weights[of_mngu0] *= MNGU0_SHARE * weights.sum() / weights[of_mngu0].sum()
-        self._voice = Voice([lessons[i] for i in of_mngu0], [targets[i] for i in of_mngu0])
-        self._chances = weights / weights.sum()
+        is_mngu0 = np.array([lesson.speaker == MNGU0 for lesson in lessons])
+        is_native = np.array([lesson.is_native for lesson in lessons])
+        groups = {"mngu0": is_mngu0, "others": ~is_mngu0, "natives": is_native}
+        self._weights = {name: weights * of / (weights @ of) for name, of in groups.items()}
+        self._splicer = Splicer(
+            list(compress(lessons, is_mngu0)), list(compress(targets, is_mngu0))
+        )
+        self._synthesiser = synthesiser
 
-    def _draw(self, index: int, rng: Generator) -> dict[str, np.ndarray]:
+    def _cut(self, index: int, rng: Generator) -> tuple[Crop, Floats, int, int]:
+        """The targets, the sound, its samples to a frame, and the frames before it runs out."""
         targets, copies = self._targets[index], self._copies[index]
         tempo = rng.uniform(0.8, 1.25) if rng.random() < 0.93 else rng.uniform(0.25, 0.8)
         hop, n_frames = round(HOP * tempo), len(targets.moving)
@@ -98,9 +113,13 @@ class Crops:
             "moving": targets.moving[nearest],
             "counts": np.arange(CROP) < heard,
         }
+        return crop, sound, hop, heard
+
+    def _augmented(self, index: int, rng: Generator) -> Crop:
+        crop, sound, hop, heard = self._cut(index, rng)
         chance = rng.random()
         if chance < 0.03:  # no speech at all
-            sound = augment.noise(length, self._babble, rng) * (rng.random() < 0.9)
+            sound = augment.noise(len(sound), self._babble, rng) * (rng.random() < 0.9)
             crop["state"][:], crop["moving"][:], crop["counts"][:] = SILENT_STATE, 0, True
         else:
             if chance < 0.1:  # digital silence first, as from a synthesiser or a noise gate
@@ -113,12 +132,26 @@ class Crops:
             crop["mels"][heard:] = crop["mels"][heard - 1]  # as the library pads a recording's end
         return crop
 
-    def batch(self, mix: Mix, rng: Generator) -> dict[str, np.ndarray]:
-        chosen = rng.choice(len(self._chances), mix.size, p=self._chances)
-        crops = [self._draw(index, rng) for index in chosen]
+    def _revoiced(self, index: int, voice: Splicer | Synthesiser, rng: Generator) -> Crop:
+        """With mngu0's sound and positions. Its phones stay."""
+        crop = self._cut(index, rng)[0]
+        levels, crop["position"] = voice.say(crop["hidden"], crop["position"], rng)
+        # Only a little: with the usual augmentation, this speaker would not be known again.
+        colour = augment.ripple(2.5, rng) / 10 + rng.normal(0, 0.1)
+        crop["mels"] = np.pad(levels + colour.astype(np.float32), ((0, DELAY), (0, 0)), "edge")
+        crop["counts"][-DELAY:] = False
+        return crop
+
+    def batch(self, mix: Mix, rng: Generator) -> Crop:
+        def choose(count: int, weights: Floats) -> Integers:
+            return rng.choice(len(weights), count, p=weights / weights.sum())
+
+        voices = [self._splicer] * mix.spliced + [self._synthesiser] * mix.synthesised
+        weights = self._weights["others"] + mix.mngu0_share * self._weights["mngu0"]
+        crops = [self._augmented(index, rng) for index in choose(mix.size - len(voices), weights)]
         for crop in crops[: mix.swapped]:
             _rearrange(crop, augment.swapped_fricatives(crop["state"], rng))
-        for crop in crops[mix.size - mix.revoiced :]:
-            if crop["moving"].any():
-                self._voice.say(crop, rng)
+        for index, voice in zip(choose(len(voices), self._weights["natives"]), voices, strict=True):
+            assert voice
+            crops.append(self._revoiced(index, voice, rng))
         return {name: np.stack([crop[name] for crop in crops]) for name in crops[0]}

@@ -24,6 +24,7 @@ from artinv_training.recipe.lessons import Lesson, paired_lessons, speech_lesson
 from artinv_training.recipe.network import Shape
 from artinv_training.recipe.pretrained import WAV2VEC2, WHISPER_MEDIUM, WHISPER_SMALL
 from artinv_training.recipe.probes import Fit
+from artinv_training.recipe.synthesiser import fit_synthesiser
 from artinv_training.recipe.teacher import Blend, Targets, Teacher, fit_teacher, teach
 
 CALIBRATION_RECORDINGS = 60
@@ -33,7 +34,7 @@ CALIBRATION_RECORDINGS = 60
 class Stage:
     name: str  # of its files in the work folder
     blend: Blend
-    schedule: student.Schedule
+    schedules: tuple[student.Schedule, ...]  # one after another
 
 
 # The first stage leans on phonetics, and teaches closures. The second leans on the measured EMA,
@@ -42,7 +43,7 @@ STAGES = (
     Stage(
         "phonetic",
         Blend((WHISPER_SMALL,), Fit(0.2, 0.3, 1.5), prior_share=0.3, closure_pull=0.6),
-        student.Schedule(10_400, 2.5e-3, seed=0, mix=Mix()),
+        (student.Schedule(10_400, 2.5e-3, seed=0, mixes={0: Mix()}),),
     ),
     Stage(
         "measured",
@@ -52,8 +53,20 @@ STAGES = (
             prior_share=0.15,
             closure_pull=0.3,
         ),
-        student.Schedule(
-            11_000, 1.8e-3, seed=1, trajectory_weight=4.0, mix=Mix(swapped=18, revoiced=4)
+        (
+            student.Schedule(
+                11_000, 1.8e-3, seed=1, trajectory_weight=4.0, mixes={0: Mix(swapped=18, spliced=4)}
+            ),
+            student.Schedule(
+                18_000,
+                1.5e-3,
+                seed=2,
+                trajectory_weight=4.0,
+                mixes={
+                    0: Mix(swapped=16, mngu0_share=0),
+                    14_000: Mix(swapped=12, spliced=4, synthesised=6),
+                },
+            ),
         ),
     ),
 )
@@ -108,12 +121,19 @@ def _as_affine(layer: torch.nn.Linear) -> Affine:
     return affine(layer.weight.detach().numpy().T, layer.bias.detach().numpy())
 
 
+def _crops(taught: Taught, schedule: student.Schedule) -> Crops:
+    material = taught.lessons, taught.targets, schedule.seed
+    is_needed = any(mix.synthesised for mix in schedule.mixes.values())
+    return Crops(*material, fit_synthesiser(*material) if is_needed else None)
+
+
 def distil(course: Sequence[Taught], work: Path, shape: Shape) -> Distilled:
     trained = None
     for taught in course:
-        schedule, checkpoint = taught.stage.schedule, work / f"{taught.stage.name}-student.pt"
-        crops = partial(Crops, taught.lessons, taught.targets, schedule.seed)
-        trained = student.train(crops, taught.teacher.summary, shape, schedule, checkpoint, trained)
+        for number, schedule in enumerate(taught.stage.schedules, start=1):
+            checkpoint = work / f"{taught.stage.name}-student-{number}.pt"
+            crops, summary = partial(_crops, taught, schedule), taught.teacher.summary
+            trained = student.train(crops, summary, shape, schedule, checkpoint, trained)
     assert trained is not None
     exact = export.to_onnx(trained)
     spread_out = taught.lessons[:: max(len(taught.lessons) // CALIBRATION_RECORDINGS, 1)]

@@ -89,13 +89,12 @@ def rebuild_models(
     corpora: Path, palate: Path, work: Path, out: Path, names: Sequence[str]
 ) -> None:
     tract = reference_tract(Splits(corpora).new_speakers(), palate)
+    course = teach_all(corpora, work, STAGES if "default" in names else STAGES[:1])
     for name in names:
         if name == "default":
-            course = teach_all(corpora, work)
             distilled = distil(course, work, Shape())
             parts = assembly.encoder_parts(course[-1], distilled, tract, corpora)
         else:
             # The larger teacher makes it no better.
-            (taught,) = teach_all(corpora, work, STAGES[:1])
-            parts = assembly.wavelet_parts(taught, tract, corpora)
+            parts = assembly.wavelet_parts(course[0], tract, corpora)
         save(_packaged(name, parts, corpora), out / name, overwrite=True)

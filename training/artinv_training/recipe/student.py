@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from artinv.phones import N_STATES
 from artinv_training.recipe.crops import CROP, Crops, Mix
 from artinv_training.recipe.lessons import UNKNOWN
 from artinv_training.recipe.network import Shape, Student
+from artinv_training.recipe.optimiser import Optimiser
 from artinv_training.recipe.pretrained import DEVICE, HAS_BFLOAT16
 from artinv_training.recipe.summary import Summary
 
@@ -35,7 +36,7 @@ class Schedule:
     steps: int
     rate: float
     seed: int
-    mix: Mix
+    mixes: Mapping[int, Mix]  # each from the step after the one that it stands under
     trajectory_weight: float = 1.0  # on top of LOSS_WEIGHTS
 
 
@@ -75,7 +76,8 @@ def _losses(student: Student, summary: Summary, crops: dict[str, np.ndarray]) ->
 
 
 def _batch(crops: Crops, schedule: Schedule, step: Any) -> dict[str, np.ndarray]:
-    return crops.batch(schedule.mix, np.random.default_rng([schedule.seed, step]))
+    mix = schedule.mixes[max(after for after in schedule.mixes if after < step)]
+    return crops.batch(mix, np.random.default_rng([schedule.seed, step]))
 
 
 def train(
@@ -89,15 +91,8 @@ def train(
     """Carries on from `checkpoint`, or else from `earlier`. A batch depends on the seed alone."""
     torch.manual_seed(schedule.seed)
     student = (earlier or Student(shape)).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    named = dict(student.named_parameters())
-    matrices = [
-        named.pop(name) for name in list(named) if name.endswith(("up.weight", "down.weight"))
-    ]
-    optimisers = [
-        torch.optim.Muon(matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0.01),
-    ]
-    parts, done = [student, *optimisers], 0
+    optimiser = Optimiser(student, schedule.rate, schedule.steps)
+    parts, done = [student, *optimiser.parts], 0
     if checkpoint.exists():
         done, *saved = torch.load(checkpoint, map_location=DEVICE)
         for part, state in zip(parts, saved, strict=True):
@@ -119,14 +114,8 @@ def train(
     totals: Counter[str] = Counter()
     began = time.monotonic()
     for step, batch in zip(progress(steps, "Training the student"), batches, strict=True):
-        rate = schedule.rate * min(step / 100, 1, (1 - (step - 1) / schedule.steps) / 0.7)
         losses = _losses(student, summary, batch)
-        student.zero_grad()
-        torch.stack([weights[name] * loss for name, loss in losses.items()]).sum().backward()
-        torch.nn.utils.clip_grad_norm_(student.parameters(), 2.0)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate
-            optimiser.step()
+        optimiser.lessen(torch.stack([weights[n] * loss for n, loss in losses.items()]).sum(), step)
         totals.update({name: loss.item() for name, loss in losses.items()} | {"steps": 1})
         if step % REPORT_EVERY == 0 or step == schedule.steps:
             count = totals.pop("steps")

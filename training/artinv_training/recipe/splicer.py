@@ -11,9 +11,8 @@ from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 
 from artinv.audio.recording import read_audio
-from artinv.frontends.encoder import DELAY, STRIDE
+from artinv.frontends.encoder import STRIDE
 from artinv.timebase import Floats, Integers
-from artinv_training.recipe import augment
 from artinv_training.recipe.lessons import Lesson
 from artinv_training.recipe.network import input_levels
 from artinv_training.recipe.teacher import Targets
@@ -29,7 +28,7 @@ def _keys(hidden: Floats, positions: Floats) -> Floats:
     return np.hstack(both, dtype=np.float32)
 
 
-class Voice:
+class Splicer:
     def __init__(self, lessons: Sequence[Lesson], targets: Sequence[Targets]) -> None:
         levels = [input_levels(read_audio(lesson.audio).samples) for lesson in lessons]
         positions = [t.positions[: len(own)] for t, own in zip(targets, levels, strict=True)]
@@ -50,14 +49,8 @@ class Voice:
             total[np.arange(len(keys)), nearest[-1]] = np.inf
         return np.column_stack(nearest)
 
-    def say(self, crop: dict[str, np.ndarray], rng: Generator) -> None:
-        """Replace the crop's sound and positions with this speaker's. Its phones stay."""
-        keys = _keys(crop["hidden"], crop["position"])
-        nearest = self._nearest(keys, int(rng.integers(MOST_AVERAGED)) + 1)
-        # Only a little: with the usual augmentation, this speaker would not be known again.
-        colour = augment.ripple(2.5, rng) / 10 + rng.normal(0, 0.1)
-        levels = self._levels[nearest].mean(axis=1) + colour.astype(np.float32)
-        crop["mels"] = np.pad(levels, ((0, DELAY), (0, 0)), "edge")
-        crop["counts"][-DELAY:] = False
-        offset = self._positions[nearest].mean(axis=1) - crop["position"]
-        crop["position"] += MEASURED_SHARE * gaussian_filter1d(offset, 1.5, axis=0)
+    def say(self, hidden: Floats, positions: Floats, rng: Generator) -> tuple[Floats, Floats]:
+        """This speaker's levels for each frame, and the positions that go with them."""
+        nearest = self._nearest(_keys(hidden, positions), int(rng.integers(MOST_AVERAGED)) + 1)
+        offset = gaussian_filter1d(self._positions[nearest].mean(axis=1) - positions, 1.5, axis=0)
+        return self._levels[nearest].mean(axis=1), positions + MEASURED_SHARE * offset

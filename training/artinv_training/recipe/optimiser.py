@@ -1,0 +1,31 @@
+"""How the recipe's networks learn: Muon for the blocks' matrices, and AdamW for the rest."""
+
+import torch
+from torch import Tensor, nn
+
+WARM_UP = 100  # steps
+FALLING_SHARE = 0.7  # of the steps, over which the rate falls to nothing
+LONGEST_GRADIENT = 2.0
+
+
+class Optimiser:
+    def __init__(self, network: nn.Module, rate: float, steps: int) -> None:
+        self._network, self._rate, self._steps = network, rate, steps
+        named = dict(network.named_parameters())
+        matrices = [
+            named.pop(name) for name in list(named) if name.endswith(("up.weight", "down.weight"))
+        ]
+        self.parts = [
+            torch.optim.Muon(matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0.01),
+        ]
+
+    def lessen(self, loss: Tensor, step: int) -> None:
+        """Steps count from 1."""
+        share = min(step / WARM_UP, 1, (1 - (step - 1) / self._steps) / FALLING_SHARE)
+        self._network.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self._network.parameters(), LONGEST_GRADIENT)
+        for part in self.parts:
+            part.param_groups[0]["lr"] = self._rate * share
+            part.step()
