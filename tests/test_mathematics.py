@@ -154,6 +154,18 @@ def test_the_aligner_finds_the_best_of_all_paths(rng):
         ]
 
 
+@pytest.mark.parametrize("wrong", [1, 2])
+def test_a_pause_does_not_swallow_a_wrong_phone_at_either_end_of_a_word(wrong):
+    said = [3 * PHONE_INDEX[p] + i // 6 for p in ("ay", "s", "f", "iy") for i in range(18)]
+    scores = np.where(np.eye(N_STATES)[said], 0, -8.0)
+    expected = ["AY", "S", "F", "IY"]
+    expected[wrong], first = "TH", 3 * PHONE_INDEX["th"]
+    scores[:, first : first + 3], scores[:, SILENT_STATE] = -5.5, -4.5  # as in a real /s/
+    words = words_from_phones("{} {} | {} {}".format(*expected))
+    segment = aligner.align(scores, np.ones(72), words, 0.72).segments[wrong]
+    assert (segment.start, segment.end) == pytest.approx((0.18 * wrong, 0.18 * wrong + 0.18))
+
+
 @pytest.mark.parametrize("preamble", [0, 2000])
 def test_a_long_recording_is_followed_even_after_other_speech(rng, preamble):
     phones = rng.choice(list(PHONE_INDEX), (300, 3))

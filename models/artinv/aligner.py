@@ -20,6 +20,8 @@ SUBSTITUTION = 9.0  # the most that a frame of speech costs any phone, however i
 SILENT_PHONE = 12.0  # the most that any frame costs it
 SKIP = 23.0
 PAUSE = 4.0  # to begin one between words
+# Speech costs a pause more than it costs a wrong phone, or a pause would swallow the mistake.
+PAUSE_FRAME_WEIGHT = 2.0
 EXTRA_SPEECH, EXTRA_SPEECH_FRAME = 60.0, 6.5  # to begin a stretch that is not in the text; a frame
 PROGRESS = 4.0  # a frame of speech explained for less than this counts as the search's progress
 KEPT_REST = 10  # frames at each end of a rest; the others are left out of the search
@@ -175,9 +177,9 @@ def align(
     ends = np.minimum(np.append(starts[0], (frames + 1) / FRAME_RATE), duration)
     segments: list[Segment] = []
     spans = []
-    for word, (variant, boundaries) in zip(
-        words, _best_path(scores[frames], words).words, strict=True
-    ):
+    searched = scores[frames]
+    searched[:, SILENT_STATE] *= PAUSE_FRAME_WEIGHT
+    for word, (variant, boundaries) in zip(words, _best_path(searched, words).words, strict=True):
         first = len(segments)
         said = boundaries[0] < boundaries[-1]
         for index, phone in enumerate(word.pronunciations[variant]):

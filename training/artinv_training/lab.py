@@ -27,6 +27,7 @@ from artinv_training.fitting.ridge import fit_ridge
 from artinv_training.measures.trajectories import Accuracy, mean_accuracy, speaker_accuracy
 
 PALATE_POINTS = 16
+# On one speaker's own EMA, recursive tau beats the packaged model's plain tau.
 WAVELET_DESIGN = Design(size=64, components=8, ridge=0.1, frames=60_000)
 FEWEST_WAVELET_FRAMES = 500
 

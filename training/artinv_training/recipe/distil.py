@@ -38,7 +38,8 @@ class Stage:
 
 
 # The first stage leans on phonetics, and teaches closures. The second leans on the measured EMA,
-# which is nearer the truth for a speaker left out.
+# which is nearer the truth for a speaker left out. Its last run hears nothing of mngu0 until near
+# the end, and then only in sentences that mngu0 never said.
 STAGES = (
     Stage(
         "phonetic",
@@ -58,13 +59,13 @@ STAGES = (
                 11_000, 1.8e-3, seed=1, trajectory_weight=4.0, mixes={0: Mix(swapped=18, spliced=4)}
             ),
             student.Schedule(
-                18_000,
+                15_000,
                 1.5e-3,
                 seed=2,
                 trajectory_weight=4.0,
                 mixes={
                     0: Mix(swapped=16, mngu0_share=0),
-                    14_000: Mix(swapped=12, spliced=4, synthesised=6),
+                    11_600: Mix(swapped=10, spliced=6, synthesised=8, mngu0_share=0),
                 },
             ),
         ),
