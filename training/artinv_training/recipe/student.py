@@ -18,7 +18,7 @@ from artinv.channels import CHANNELS, DEFAULT_CHANNELS
 from artinv.frontends.encoder import DELAY, STRIDE
 from artinv.parallel import console, progress
 from artinv.phones import N_STATES
-from artinv_training.recipe.crops import CROP, Crops, Mix
+from artinv_training.recipe.crops import CROP, Crop, Crops, Mix
 from artinv_training.recipe.lessons import UNKNOWN
 from artinv_training.recipe.network import Shape, Student
 from artinv_training.recipe.optimiser import Optimiser
@@ -40,7 +40,7 @@ class Schedule:
     trajectory_weight: float = 1.0  # on top of LOSS_WEIGHTS
 
 
-def _losses(student: Student, summary: Summary, crops: dict[str, np.ndarray]) -> dict[str, Tensor]:
+def _losses(student: Student, summary: Summary, crops: Crop) -> dict[str, Tensor]:
     crops = crops | {"soft": summary.state_logits(crops["hidden"].astype(np.float32))}
     batch = {name: torch.from_numpy(values).float().to(DEVICE) for name, values in crops.items()}
     size = len(batch["mels"])
@@ -75,7 +75,7 @@ def _losses(student: Student, summary: Summary, crops: dict[str, np.ndarray]) ->
     }
 
 
-def _batch(crops: Crops, schedule: Schedule, step: Any) -> dict[str, np.ndarray]:
+def _batch(crops: Crops, schedule: Schedule, step: Any) -> Crop:
     mix = schedule.mixes[max(after for after in schedule.mixes if after < step)]
     return crops.batch(mix, np.random.default_rng([schedule.seed, step]))
 

@@ -3,7 +3,6 @@
 Forty seconds could not train it. It learns on many speakers, of whom mngu0 is one.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +16,7 @@ from artinv.channels import CHANNELS
 from artinv.frontends.encoder import N_MELS, STRIDE
 from artinv.parallel import progress
 from artinv.timebase import Floats
+from artinv_training.corpora.paired import by_speaker
 from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe.lessons import Lesson
 from artinv_training.recipe.network import Block, Shape, input_levels
@@ -65,26 +65,32 @@ class Synthesiser(nn.Module):
         return levels[0].numpy(), positions
 
 
-def _by_speaker(lessons: Sequence[Lesson], targets: Sequence[Targets]) -> list[list[Floats]]:
+def _speakers_steps(lessons: Sequence[Lesson], targets: Sequence[Targets]) -> list[list[Floats]]:
     """Hidden states, positions and levels, a row to a step: mngu0's, then each native's."""
-    found: dict[str, list[tuple[Floats, ...]]] = defaultdict(list, {MNGU0: []})
-    for lesson, own in zip(lessons, targets, strict=True):
-        wanted = lesson.is_native or lesson.speaker == MNGU0
-        if wanted and sum(len(one[0]) for one in found[lesson.speaker]) < STEPS_PER_SPEAKER:
-            levels = input_levels(read_audio(lesson.audio).samples)
+    taught = {lesson.audio: own for lesson, own in zip(lessons, targets, strict=True)}
+
+    def steps_of(own: list[Lesson]) -> list[Floats]:
+        tables, total = [], 0
+        for lesson in own:
+            levels, given = input_levels(read_audio(lesson.audio).samples), taught[lesson.audio]
             count = len(levels) // STRIDE
             paired = levels[: count * STRIDE].reshape(count, -1)
-            found[lesson.speaker].append(
-                (own.hidden[:count], own.positions[::STRIDE][:count], paired)
-            )
-    return [list(map(np.concatenate, zip(*own, strict=True))) for own in found.values()]
+            tables.append((given.hidden[:count], given.positions[::STRIDE][:count], paired))
+            total += count
+            if total >= STEPS_PER_SPEAKER:
+                break
+        return list(map(np.concatenate, zip(*tables, strict=True)))
+
+    speakers = by_speaker(lessons)
+    natives = [own for own in speakers.values() if own[0].is_native]
+    return list(map(steps_of, [speakers[MNGU0], *natives]))
 
 
 def fit_synthesiser(
     lessons: Sequence[Lesson], targets: Sequence[Targets], seed: int
 ) -> Synthesiser:
     torch.manual_seed(seed)
-    rng, speakers = np.random.default_rng(seed), _by_speaker(lessons, targets)
+    rng, speakers = np.random.default_rng(seed), _speakers_steps(lessons, targets)
     network = Synthesiser(len(speakers)).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network, RATE, STEPS)
     for step in progress(range(1, STEPS + 1), "Training the synthesiser"):
