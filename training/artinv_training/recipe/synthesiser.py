@@ -21,7 +21,7 @@ from artinv_training.corpora.splits import MNGU0
 from artinv_training.recipe.lessons import Lesson
 from artinv_training.recipe.network import Block, Shape, input_levels
 from artinv_training.recipe.optimiser import Optimiser
-from artinv_training.recipe.pretrained import HAS_BFLOAT16
+from artinv_training.recipe.pretrained import CPU_HAS_BFLOAT16
 from artinv_training.recipe.summary import COMPONENTS, DISCRIMINANTS
 from artinv_training.recipe.teacher import Targets
 
@@ -50,7 +50,7 @@ class Synthesiser(nn.Module):
     def forward(self, hidden: Floats, positions: Floats, speakers: Tensor) -> Tensor:
         """(batch, steps, ...) of each to (batch, frames, mels)."""
         inputs = np.dstack([HIDDEN_WEIGHT * hidden, POSITION_WEIGHT * positions])
-        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=CPU_HAS_BFLOAT16):
             steps = self.inlet(torch.from_numpy(inputs).float())
             past = steps.new_zeros(len(steps), SHAPE.kernel - 1, SHAPE.width)
             shifts = self.shifts(self.voices(speakers))[:, None].split(SHAPE.width, dim=2)
